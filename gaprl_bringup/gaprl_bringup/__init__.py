@@ -1,0 +1,1 @@
+"""Assembles the stages from a profile, and the `gaprl` command."""

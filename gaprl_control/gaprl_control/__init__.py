@@ -1,0 +1,1 @@
+"""The servo, the safety supervisor and the pick sequence."""

@@ -1,0 +1,1 @@
+"""What every gaprl package shares: geometry, the cell profile and the stages' messages."""

@@ -1,0 +1,32 @@
+"""Pinhole depth images, in the optical frame: x right, y down, z ahead."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gaprl_core.poses import Array
+
+
+class Intrinsics(NamedTuple):
+    """Focal lengths and principal point, in pixels."""
+
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+
+    def project(self, points: Array) -> Array:
+        """The pixels (..., 2), column then row, of points (..., 3)."""
+        return np.asarray(points[..., :2] / points[..., 2:] * self[:2] + self[2:])
+
+
+@dataclass(frozen=True)
+class DepthFrame:
+    stamp: float
+    """s: the middle of the exposure."""
+    depth: Array
+    """(H, W) uint16 or float32. Zero, NaN and infinity mean no reading."""
+    scale: float
+    """Metres per unit of `depth`."""
+    intrinsics: Intrinsics

@@ -1,0 +1,68 @@
+"""Rigid transforms. A pose is a 4x4 array named for its frames, such as `base_from_camera`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.transform import Rotation
+
+Array = NDArray[Any]
+
+HALF_TURN = np.diag([-1.0, -1.0, 1.0, 1.0])
+"""About z. Applied on the right, it swaps a gripper's fingers."""
+
+
+def make_pose(position: ArrayLike = (0, 0, 0), rotation: ArrayLike | None = None) -> Array:
+    """Poses (..., 4, 4) from positions (..., 3) in m and rotation matrices (..., 3, 3)."""
+    position = np.asarray(position, float)
+    pose = np.zeros((*position.shape[:-1], 4, 4))
+    pose[..., :3, :3] = np.eye(3) if rotation is None else rotation
+    pose[..., :3, 3] = position
+    pose[..., 3, 3] = 1.0
+    return pose
+
+
+def pose_from_quaternion(position: ArrayLike, quaternion: ArrayLike) -> Array:
+    """Poses (..., 4, 4) from positions (..., 3) in m and x, y, z, w quaternions (..., 4)."""
+    return make_pose(position, Rotation.from_quat(quaternion).as_matrix())
+
+
+def quaternion_of(pose: Array) -> Array:
+    """The x, y, z, w quaternions (4,) or (N, 4) of poses (4, 4) or (N, 4, 4)."""
+    return np.asarray(Rotation.from_matrix(pose[..., :3, :3]).as_quat())
+
+
+def invert(pose: Array) -> Array:
+    """`b_from_a` (4, 4) given `a_from_b`."""
+    rotation = pose[:3, :3].T
+    return make_pose(-rotation @ pose[:3, 3], rotation)
+
+
+def transform(a_from_b: Array, points: Array) -> Array:
+    """Points (..., 3) of frame b, in frame a."""
+    return np.asarray(points @ a_from_b[:3, :3].T + a_from_b[:3, 3])
+
+
+def exp_rotation(vector: ArrayLike) -> Array:
+    """The rotation matrix (3, 3) of a rotation vector (3,) in rad."""
+    return np.asarray(Rotation.from_rotvec(vector).as_matrix())
+
+
+def log_rotation(rotation: Array) -> Array:
+    """The rotation vectors (3,) or (N, 3), in rad, of rotation matrices."""
+    return np.asarray(Rotation.from_matrix(rotation).as_rotvec())
+
+
+def frame_along(z_axis: ArrayLike) -> Array:
+    """Some rotation matrix (3, 3) whose third column points along `z_axis`."""
+    z = np.asarray(z_axis, float) / np.linalg.norm(z_axis)
+    x = np.eye(3)[np.argmin(np.abs(z))]
+    x = x - z * (x @ z)
+    x /= np.linalg.norm(x)
+    return np.column_stack([x, np.cross(z, x), z])
+
+
+def clip_norm(vector: Array, limit: float) -> Array:
+    """`vector`, shortened to `limit` if it is longer."""
+    norm = float(np.sqrt(vector @ vector))
+    return vector if norm <= limit else vector * (limit / norm)

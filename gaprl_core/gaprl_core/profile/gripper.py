@@ -1,0 +1,89 @@
+"""A parallel-jaw gripper's stroke and shape. The defaults are the Robotiq 2F-85's."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from gaprl_core.poses import Array
+from gaprl_core.profile.section import Section
+
+
+class Gripper(Section):
+    """The tool frame is at the centre of the pads when they are closed on nothing."""
+
+    joint: str = "robotiq_85_left_knuckle_joint"
+    """The joint that reports the fingers' position."""
+    topic: str = "/gripper_position_controller/commands"
+    """Where its position is commanded."""
+    stroke: tuple[tuple[float, float, float], ...] = (
+        (0.7929, 0.0, 0.0),
+        (0.6, 0.022, 0.0),
+        (0.4, 0.0443, 0.0022),
+        (0.2, 0.0653, 0.0065),
+        (0.0, 0.085, 0.0135),
+    )
+    """From closed to open: joint position, gap in m, and how far the pads draw back in m."""
+    speed: float = Field(0.15, gt=0, le=2)
+    """m/s at which the gap closes."""
+    pad_length: float = Field(0.038, gt=0, le=0.2)
+    """m, along the approach."""
+    finger_width: float = Field(0.024, gt=0, le=0.2)
+    """m, across the approach and the closing direction."""
+    finger_thickness: float = Field(0.014, gt=0, le=0.1)
+    """m, behind the pad."""
+    knuckle_thickness: float = Field(0.032, gt=0, le=0.2)
+    """m, between the pad and the palm."""
+    palm_depth: float = Field(0.045, gt=0, le=0.3)
+    """m from the centre of the pads back to the first thing between the fingers."""
+    palm_size: tuple[float, float, float] = (0.13, 0.076, 0.11)
+    """m along the tool's x, y and z: a box round all that lies behind `palm_depth`."""
+
+    @model_validator(mode="after")
+    def _check_stroke(self) -> Self:
+        joints, gaps, _ = np.reshape(self.stroke, (-1, 3)).T
+        turns = np.sign(np.diff(joints))
+        if len(gaps) < 2 or np.any(np.diff(gaps) <= 0) or abs(turns.sum()) != len(turns):
+            raise ValueError("stroke needs two rows or more, in order from closed to open")
+        if gaps[0] < 0 or gaps[-1] > 0.5:
+            raise ValueError("stroke's gaps must be in metres, from 0 to 0.5")
+        return self
+
+    @property
+    def opening(self) -> float:
+        """The widest gap, in m."""
+        return self.stroke[-1][1]
+
+    def gap_at(self, position: float) -> float:
+        """The gap in m at a joint position."""
+        joints, gaps, _ = zip(*sorted(self.stroke), strict=True)
+        return float(np.interp(position, joints, gaps))
+
+    def position_for(self, gap: float) -> float:
+        """The joint position that gives a gap in m."""
+        joints, gaps, _ = zip(*self.stroke, strict=True)
+        return float(np.interp(gap, gaps, joints))
+
+    def setback(self, gap: float) -> float:
+        """How far, in m, the pads' centre is behind the tool frame at a gap in m."""
+        _, gaps, setbacks = zip(*self.stroke, strict=True)
+        return float(np.interp(gap, gaps, setbacks))
+
+    def boxes(self, gap: float) -> Array:
+        """Low and high corners (5, 2, 3), in m from the pads' centre, of boxes round the gripper.
+
+        The first two are the fingertips, then come the knuckles and the palm.
+        """
+        inner, side, pad = gap / 2, self.finger_width / 2, self.pad_length / 2
+        tip, knuckle = inner + self.finger_thickness, inner + self.knuckle_thickness
+        x, y, z = self.palm_size
+        back = -self.palm_depth
+        return np.array(
+            [
+                [[inner, -side, -pad], [tip, side, pad]],
+                [[-tip, -side, -pad], [-inner, side, pad]],
+                [[inner, -side, back], [knuckle, side, -pad]],
+                [[-knuckle, -side, back], [-inner, side, -pad]],
+                [[-x / 2, -y / 2, back - z], [x / 2, y / 2, back]],
+            ]
+        )

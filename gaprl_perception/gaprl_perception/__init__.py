@@ -1,0 +1,1 @@
+"""Depth images to tracked grasps on a moving target."""

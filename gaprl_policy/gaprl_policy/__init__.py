@@ -1,0 +1,1 @@
+"""The learned policy that brings the tool to a grasp."""

@@ -1,0 +1,1 @@
+"""The simulated cell, its benchmarks and the training that runs on it."""
