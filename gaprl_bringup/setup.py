@@ -1,0 +1,18 @@
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+NAME = "gaprl_bringup"
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    packages=find_packages(),
+    package_data={NAME: ["profiles/*.yaml"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+        (f"share/{NAME}/profiles", [str(path) for path in Path(NAME).glob("profiles/*.yaml")]),
+    ],
+    entry_points={"console_scripts": ["gaprl = gaprl_bringup.cli:main"]},
+)

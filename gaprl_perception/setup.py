@@ -1,0 +1,15 @@
+from setuptools import find_packages, setup
+
+NAME = "gaprl_perception"
+
+setup(
+    name=NAME,
+    version="0.1.0",
+    packages=find_packages(),
+    package_data={NAME: ["weights/*.safetensors"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+    ],
+    entry_points={"console_scripts": ["perception = gaprl_perception.node:main"]},
+)
