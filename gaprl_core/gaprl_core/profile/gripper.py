@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from gaprl_core.poses import Array
-from gaprl_core.profile.section import Section
+from gaprl_core.profile.section import Extent, Section
 
 
 class Gripper(Section):
@@ -18,35 +18,37 @@ class Gripper(Section):
     """Where its position is commanded."""
     stroke: tuple[tuple[float, float, float], ...] = (
         (0.7929, 0.0, 0.0),
-        (0.6, 0.022, 0.0),
-        (0.4, 0.0443, 0.0022),
-        (0.2, 0.0653, 0.0065),
-        (0.0, 0.085, 0.0135),
+        (0.6, 0.0216, 0.0001),
+        (0.4, 0.0446, 0.0023),
+        (0.2, 0.0661, 0.0068),
+        (0.0, 0.085, 0.0132),
     )
     """From closed to open: joint position, gap in m, and how far the pads draw back in m."""
     speed: float = Field(0.15, gt=0, le=2)
     """m/s at which the gap closes."""
     pad_length: float = Field(0.038, gt=0, le=0.2)
     """m, along the approach."""
-    finger_width: float = Field(0.024, gt=0, le=0.2)
+    finger_width: float = Field(0.027, gt=0, le=0.2)
     """m, across the approach and the closing direction."""
-    finger_thickness: float = Field(0.014, gt=0, le=0.1)
+    finger_thickness: float = Field(0.015, gt=0, le=0.1)
     """m, behind the pad."""
-    knuckle_thickness: float = Field(0.032, gt=0, le=0.2)
+    knuckle_thickness: float = Field(0.036, gt=0, le=0.2)
     """m, between the pad and the palm."""
-    palm_depth: float = Field(0.045, gt=0, le=0.3)
+    palm_depth: float = Field(0.04, gt=0, le=0.3)
     """m from the centre of the pads back to the first thing between the fingers."""
-    palm_size: tuple[float, float, float] = (0.13, 0.076, 0.11)
+    palm_size: tuple[Extent, Extent, Extent] = (0.149, 0.076, 0.115)
     """m along the tool's x, y and z: a box round all that lies behind `palm_depth`."""
 
     @model_validator(mode="after")
     def _check_stroke(self) -> Self:
-        joints, gaps, _ = np.reshape(self.stroke, (-1, 3)).T
+        joints, gaps, setbacks = np.reshape(self.stroke, (-1, 3)).T
         turns = np.sign(np.diff(joints))
         if len(gaps) < 2 or np.any(np.diff(gaps) <= 0) or abs(turns.sum()) != len(turns):
-            raise ValueError("stroke needs two rows or more, in order from closed to open")
-        if gaps[0] < 0 or gaps[-1] > 0.5:
-            raise ValueError("stroke's gaps must be in metres, from 0 to 0.5")
+            raise ValueError("needs a stroke of two rows or more, in order from closed to open")
+        if gaps[0] < 0 or max(gaps[-1], *abs(setbacks)) > 0.5:
+            raise ValueError("has a stroke with lengths outside 0 to 0.5; give metres")
+        if max(abs(joints)) > 2 * np.pi:
+            raise ValueError("has a stroke whose joint passes a full turn; give radians or metres")
         return self
 
     @property
