@@ -25,8 +25,8 @@ def lathe(outline: Sequence[tuple[float, float]], sides: int = 20, squareness: f
 
 def ellipsoid(size: Sequence[float] | Array) -> Array:
     """Centred on the origin."""
-    latitudes = np.linspace(-1.4, 1.4, 9)
-    return lathe([(np.cos(a) / 2, np.sin(a) / 2) for a in latitudes], 16) * size
+    latitudes = np.linspace(-1.4, 1.4, 11)
+    return lathe([(np.cos(a) / 2, np.sin(a) / 2) for a in latitudes], 20) * size
 
 
 def rod(start: Array, end: Array, radius: float, end_radius: float | None = None) -> Array:
