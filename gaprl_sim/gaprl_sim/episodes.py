@@ -1,0 +1,68 @@
+"""Everything that is drawn at random for an episode."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from gaprl_core.errors import InputError
+from gaprl_core.poses import Array, exp_rotation, make_pose
+from gaprl_sim.folder import load_items
+from gaprl_sim.item import Item
+from gaprl_sim.motions import PAPER, Motion, check_motion, draw_motion
+from gaprl_sim.shapes import procedural_item
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    item: Item
+    motion: Motion
+    friction: float
+    """Between the object and everything that it touches."""
+    calibrated_from_camera: Array
+    """(4, 4): the hand-eye error."""
+    noise_seed: int
+
+
+class Scenario:
+    """An endless series of episodes, each decided by the seed and its index alone.
+
+    Without `objects` they are procedural, and without `motion` they take the paper's four in
+    turn. `speed` is in m/s and `spin` in degrees/s. No `training` episode is also an evaluation
+    episode, whatever the seeds.
+    """
+
+    def __init__(
+        self,
+        objects: Path | None = None,
+        split: str | None = None,
+        motion: str | None = None,
+        speed: float | None = None,
+        spin: float | None = None,
+        seed: int = 0,
+        training: bool = False,
+    ) -> None:
+        self.motions = PAPER if motion is None else (motion,)
+        for name in self.motions:
+            check_motion(name, speed, spin)
+        if seed < 0:
+            raise InputError(f"--seed is {seed}; give 0 or more")
+        if objects is None and split is not None:
+            raise InputError("--split does not apply to procedural objects; give --objects too")
+        self.items = [] if objects is None else load_items(objects, split)
+        self._speed, self._spin, self._seed, self._training = speed, spin, seed, training
+
+    def episode(self, index: int) -> Episode:
+        seeds = np.random.SeedSequence(self._seed, spawn_key=(int(self._training), index))
+        shape, path, rng = map(np.random.default_rng, seeds.spawn(3))
+        items, motions = len(self.items) or 1, len(self.motions)
+        # Both advance every episode. Slipping a place at each common multiple meets every pair.
+        name = self.motions[(index + index // math.lcm(items, motions)) % motions]
+        return Episode(
+            self.items[index % items] if self.items else procedural_item(shape),
+            draw_motion(name, path, self._speed, self._spin),
+            rng.uniform(0.5, 1.0),
+            make_pose(rng.normal(0, 0.002, 3), exp_rotation(rng.normal(0, np.radians(0.5), 3))),
+            int(rng.integers(2**63)),
+        )
