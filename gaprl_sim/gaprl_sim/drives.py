@@ -1,0 +1,55 @@
+"""What lies between a commanded position and the motors: a delay, and the gripper's drive."""
+
+from collections import deque
+
+import numpy as np
+
+from gaprl_core.messages import Setpoint
+from gaprl_core.profile.gripper import Gripper
+from gaprl_sim.cell import Cell
+from gaprl_sim.robot import HAND, LAG
+
+CLOSING_SPEED = 0.15
+"""m/s of the gap."""
+_ANGLES = (0.784, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.0)
+_GAPS = (0.0, 0.0216, 0.0332, 0.0446, 0.0556, 0.0661, 0.0761, 0.0854)
+"""The model's linkage: the gap in m at each angle of its drivers."""
+
+
+class Drives:
+    def __init__(self, cell: Cell, gripper: Gripper) -> None:
+        self._cell, self._gripper = cell, gripper
+        self._drivers = [
+            cell.model.joint(f"{HAND}{side}_driver_joint").qposadr[0] for side in ("left", "right")
+        ]
+        self._newest = np.append(cell.data.ctrl[:6], gripper.opening)
+        self._on_the_way = deque([self._newest] * 4, maxlen=4)
+
+    @property
+    def gap(self) -> float:
+        """m, as the motor's encoder tells it."""
+        left, right = self._cell.data.qpos[self._drivers]
+        return float(np.interp(-(left + right) / 2, np.negative(_ANGLES), _GAPS))
+
+    @property
+    def commanded_gap(self) -> float:
+        return float(self._newest[6])
+
+    def command(self, setpoint: Setpoint) -> None:
+        newest = np.full(7, self._gripper.gap_at(setpoint.gripper))
+        newest[self._cell.arm] = setpoint.arm
+        if not np.isfinite(newest).all():
+            raise ValueError(f"a setpoint is not finite: {setpoint}")
+        self._newest = newest
+
+    def update(self) -> None:
+        """Sets the controls for one physics step."""
+        # A command waits for two steps and takes two more to come in. As the integrator acts half
+        # a step early, that amounts to 10 ms, and the servos are spared a jolt at every tick.
+        oldest, older, old, _ = self._on_the_way
+        arrived = (oldest + 2 * older + old) / 4
+        self._on_the_way.append(self._newest)
+        # A servo's speed and stalled force both follow from how far its target leads it.
+        gap, lead = self.gap, 0.96 * CLOSING_SPEED * LAG  # The linkage overshoots by up to 4%.
+        arrived[6] = np.interp(min(max(arrived[6], gap - lead), gap + lead), _GAPS, _ANGLES)
+        self._cell.data.ctrl[:] = arrived
