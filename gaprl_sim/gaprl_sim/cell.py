@@ -35,7 +35,7 @@ _ASIDE = (0.7, 0.8)
 """Where the object settles, out of the robot's way."""
 _BOX = mujoco.mjtGeom.mjGEOM_BOX
 _SCENERY = {"contype": WORLD, "conaffinity": ARM | GRIPPER | WORLD}
-_STIFF = {"solref": (2 * STEP, 1), "solimp": (0.95, 0.99, 0.001, 0.5, 2)}
+_STIFF = {"solref": (2 * STEP, 1), "solimp": (0.99, 0.999, 0.001, 0.5, 2)}
 
 
 class Cell:
@@ -91,8 +91,9 @@ class Cell:
 
     def _settle(self) -> None:
         for _ in range(round(_LONGEST_SETTLING / (25 * STEP))):
+            before = self.item.qpos.copy()
             mujoco.mj_step(self.model, self.data, 25)
-            if np.abs(self.item.qvel * (1, 1, 1, 0.05, 0.05, 0.05)).max() < 2e-4:
+            if np.abs(self.item.qpos - before).max() < 1e-4:
                 break
 
     def _set_off(self, episode: Episode) -> None:

@@ -6,12 +6,14 @@ import numpy as np
 
 from gaprl_core.messages import Setpoint
 from gaprl_core.profile.gripper import Gripper
-from gaprl_sim.cell import Cell
+from gaprl_sim.cell import STEP, Cell
 from gaprl_sim.robot import HAND, LAG
 
 CLOSING_SPEED = 0.15
 """m/s of the gap."""
-_ANGLES = (0.784, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.0)
+_LEAD = 0.985 * CLOSING_SPEED * (LAG + STEP)
+"""m. How far the servo's target leads the gap sets both its speed and its stalled force."""
+_ANGLES = (0.779, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.0)
 _GAPS = (0.0, 0.0216, 0.0332, 0.0446, 0.0556, 0.0661, 0.0761, 0.0854)
 """The model's linkage: the gap in m at each angle of its drivers."""
 
@@ -23,7 +25,7 @@ class Drives:
             cell.model.joint(f"{HAND}{side}_driver_joint").qposadr[0] for side in ("left", "right")
         ]
         self._newest = np.append(cell.data.ctrl[:6], gripper.opening)
-        self._on_the_way = deque([self._newest] * 4, maxlen=4)
+        self._on_the_way = deque([self._newest] * 3, maxlen=3)
 
     @property
     def gap(self) -> float:
@@ -44,12 +46,9 @@ class Drives:
 
     def update(self) -> None:
         """Sets the controls for one physics step."""
-        # A command waits for two steps and takes two more to come in. As the integrator acts half
-        # a step early, that amounts to 10 ms, and the servos are spared a jolt at every tick.
-        oldest, older, old, _ = self._on_the_way
-        arrived = (oldest + 2 * older + old) / 4
+        # The delay of 10 ms ends halfway through a step, so that step gets half of the command.
+        arrived = (self._on_the_way[0] + self._on_the_way[1]) / 2
         self._on_the_way.append(self._newest)
-        # A servo's speed and stalled force both follow from how far its target leads it.
-        gap, lead = self.gap, 0.96 * CLOSING_SPEED * LAG  # The linkage overshoots by up to 4%.
-        arrived[6] = np.interp(min(max(arrived[6], gap - lead), gap + lead), _GAPS, _ANGLES)
+        gap = self.gap
+        arrived[6] = np.interp(min(max(arrived[6], gap - _LEAD), gap + _LEAD), _GAPS, _ANGLES)
         self._cell.data.ctrl[:] = arrived

@@ -31,7 +31,7 @@ _OFFSETS = {
 }
 _ARM_GAINS = (20000, 20000, 20000, 2000, 2000, 2000)
 """N m/rad."""
-_GRIPPER_GAIN = 190.0
+_GRIPPER_GAIN = 165.0
 """N m/rad. With the lead that `Drives` allows, a stalled pad presses with under 100 N."""
 
 
@@ -40,7 +40,7 @@ class Skin(NamedTuple):
 
     body: str
     mesh: Mesh
-    rgb: Array
+    rgb: tuple[float, ...]
 
 
 @cache
@@ -60,9 +60,12 @@ def robot_spec() -> mujoco.MjSpec:
         actuator.gainprm[0], actuator.biasprm[:3] = gain, (0, -gain, -gain * LAG)
     hand.actuators[0].ctrlrange, hand.actuators[0].forcerange = (-1, 1), (-20, 20)
     arm.option.cone, arm.option.impratio = hand.option.cone, hand.option.impratio
-    hand.option.integrator = arm.option.integrator
+    # With the other integrators, objects rattle on their support and creep across it.
+    hand.option.integrator = arm.option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
 
-    flange = arm.body("wrist_3_link").add_body(name="flange", pos=(0, 0.0996, 0), quat=(-1, 1, 0, 0))
+    flange = arm.body("wrist_3_link").add_body(
+        name="flange", pos=(0, 0.0996, 0), quat=(-1, 1, 0, 0)
+    )
     arm.attach(hand, prefix=HAND, frame=flange.add_frame())
     for body in arm.bodies[1:]:
         body.gravcomp = 1
@@ -77,7 +80,7 @@ def skins(xml: Path) -> list[Skin]:
     for geom in map(model.geom, np.flatnonzero(model.geom_group == _VISUAL)):
         rgba = model.mat_rgba[geom.matid[0]] if geom.matid[0] >= 0 else geom.rgba
         body = prefix + model.body(geom.bodyid[0]).name
-        found.append(Skin(body, _mesh(model, geom.id), 255 * rgba[:3]))
+        found.append(Skin(body, _mesh(model, geom.id), tuple(255 * rgba[:3] ** 0.7)))
     return found
 
 
