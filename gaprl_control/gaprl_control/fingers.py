@@ -1,0 +1,75 @@
+"""The gripper: its width, its timeouts and whether it holds something."""
+
+from gaprl_core.messages import JointSample
+from gaprl_core.profile import Profile
+
+_BAND = 0.001
+"""m. Fingers that stay within this are still. Their reported velocity is never trusted."""
+_TRAVEL = 0.009
+"""m. They have settled after being still for as long as this takes at full speed."""
+_DEAD_TIME = 0.4
+"""s within which a working gripper starts to move."""
+_RELEASE = 0.015
+"""m. Closed fingers that part by this much were opened from outside."""
+_LOOK_AHEAD = 0.07
+"""s of warning that the arm needs to make room for the fingers' motion."""
+
+
+class Fingers:
+    def __init__(self, profile: Profile) -> None:
+        self._gripper = gripper = profile.gripper
+        self._shut = gripper.stroke[0][1]
+        self._empty = self._shut + profile.control.empty_gap
+        self.gap = gripper.opening
+        """m, as measured."""
+        self._wanted = self.gap
+        self._stamp = 0.0
+        self._closed_at: float | None = None
+        self._gap_before = self._narrowest = self._still_gap = self.gap
+        self._still_since = 0.0
+        self.settled = False
+        """Whether the fingers have come to rest since `close`."""
+
+    @property
+    def position(self) -> float:
+        """The command for the gripper's joint."""
+        return self._gripper.position_for(self._wanted)
+
+    @property
+    def gaps(self) -> tuple[float, float]:
+        """The gap in m, now and shortly."""
+        step = 0.0 if self.settled else self._gripper.speed * _LOOK_AHEAD
+        return self.gap, min(max(self._wanted, self.gap - step), self.gap + step)
+
+    @property
+    def moved(self) -> bool:
+        """Whether the fingers have answered `close` at all."""
+        return self._narrowest < self._gap_before - _BAND
+
+    @property
+    def holding(self) -> bool:
+        released = min(self._narrowest + _RELEASE, self._gripper.opening - _BAND)
+        return self.settled and self.moved and self._empty < self.gap < released
+
+    def open(self, gap: float) -> None:
+        """Go to a gap in m, or the nearest that the stroke allows."""
+        self._wanted = min(max(gap, self._shut), self._gripper.opening)
+        self._closed_at, self.settled = None, False
+
+    def close(self) -> None:
+        self._wanted = self._shut
+        self._closed_at = self._still_since = self._stamp
+        self._gap_before = self._narrowest = self._still_gap = self.gap
+        self.settled = False
+
+    def measure(self, sample: JointSample) -> None:
+        self._stamp, self.gap = sample.stamp, self._gripper.gap_at(sample.gripper)
+        if self._closed_at is None:
+            return
+        self._narrowest = min(self._narrowest, self.gap)
+        # Only progress restarts the wait, so jitter cannot hide a stall.
+        if self.gap < self._still_gap - _BAND:
+            self._still_gap, self._still_since = self.gap, sample.stamp
+        patience = _TRAVEL / self._gripper.speed if self.moved else _DEAD_TIME
+        if self.gap <= self._empty or sample.stamp - self._still_since >= patience:
+            self.settled = True

@@ -1,0 +1,95 @@
+"""The last centimetres: bringing the pads onto a grasp that moves, and keeping them there."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from gaprl_control.body import Body
+from gaprl_control.steering import closing_twist, pose_error
+from gaprl_core.grasps import Grasp, nearest_turn
+from gaprl_core.poses import Array, exp_rotation, make_pose
+from gaprl_core.prediction import Target
+from gaprl_core.profile import Profile
+
+_CLEARANCE = 0.025
+"""m by which a grasp's width exceeds the object's thickness."""
+_NEAR = 0.05, math.radians(15)
+"""m and rad from the grasp within which the finish may start."""
+_JUMP = 0.03, math.radians(20)
+"""m and rad. An update that moves the grasp further is of another grasp."""
+_SMOOTHING = 0.08
+"""s: the time constant with which updates are taken."""
+_LINED_UP = 0.005, math.radians(5)
+"""m across the approach, and rad."""
+_ARRIVED = 0.008
+"""m along the approach. The tool covers the rest before the fingers touch."""
+_FUNNEL = 2.5
+"""m by which the tool hangs back for each m that it is out of line."""
+_LEVER = 0.05
+"""m: turns a wrong angle into the fingertips' error."""
+
+
+def is_near(base_from_tool: Array, grasp: Grasp) -> bool:
+    return _within(pose_error(base_from_tool, nearest_turn(grasp.pose, base_from_tool)), _NEAR)
+
+
+class Finish:
+    """Follows one grasp. With no updates, it coasts on the target's last twist."""
+
+    def __init__(
+        self, profile: Profile, body: Body, stamp: float, grasp: Grasp, target: Target, tool: Array
+    ) -> None:
+        self._profile, self._body = profile, body
+        self._stamp, self._target = stamp, target
+        self.grasp = replace(grasp, pose=nearest_turn(grasp.pose, tool))
+        self._width = min(grasp.width, profile.gripper.opening)
+        self._setback = profile.gripper.setback(grasp.width - _CLEARANCE)
+        self.arrived = False
+        self.pace = target.twist_at(grasp.pose[:3, 3])
+        """(6,): the twist that keeps the tool with the target."""
+
+    def target_at(self, now: float) -> Target:
+        return self._target.after(now - self._stamp)
+
+    def update(self, stamp: float, grasp: Grasp, target: Target) -> None:
+        """Take a share of newer estimates, if they are of the same target."""
+        seconds = stamp - self._stamp
+        if seconds <= 0 or target.id != self._target.id:
+            return
+        share = 1 - math.exp(-seconds / _SMOOTHING)
+        pose = self._target.motion(seconds) @ self.grasp.pose
+        error = pose_error(pose, nearest_turn(grasp.pose, pose))
+        if grasp.id == self.grasp.id and _within(error, _JUMP):
+            shift, turn = error[:3] * share, exp_rotation(error[3:] * share)
+            pose = make_pose(pose[:3, 3] + shift, turn @ pose[:3, :3])
+        twist = self.target_at(stamp).twist_at(target.position)
+        self._target = replace(target, twist=twist + share * (target.twist - twist))
+        self._stamp, self.grasp = stamp, replace(self.grasp, pose=pose)
+
+    def twist(self, time: float, tool: Array, gaps: tuple[float, float], advancing: bool) -> Array:
+        """The twist (6,) for a tool that was commanded to the pose `tool` at `time`.
+
+        While `advancing`, it hangs back until it is lined up and the fingers are open.
+        """
+        ahead = time + self._profile.control.lag - self._stamp
+        goal = self._target.motion(ahead) @ self.grasp.pose
+        approach = goal[:3, 2]
+        goal[:3, 3] += approach * self._setback
+        self.pace = self._target.after(ahead).twist_at(goal[:3, 3])
+        # A grasp too low for the fingertips is taken as low as they may go.
+        goal[2, 3] -= min(self._body.headroom(goal, gaps), 0.0)
+
+        error = pose_error(tool, goal)
+        if advancing:
+            along = float(error[:3] @ approach)
+            aside = max(math.hypot(*(error[:3] - along * approach)) - _LINED_UP[0], 0.0)
+            aside += _LEVER * max(math.hypot(*error[3:]) - _LINED_UP[1], 0.0)
+            aside += max((self._width - gaps[0]) / 2 - _LINED_UP[0], 0.0)
+            self.arrived = aside == 0 and abs(along) < _ARRIVED
+            error[:3] -= approach * min(_FUNNEL * aside, max(along, 0.0))
+        return np.asarray(self.pace + closing_twist(error, self._profile.limits))
+
+
+def _within(error: Array, bounds: tuple[float, float]) -> bool:
+    return math.hypot(*error[:3]) <= bounds[0] and math.hypot(*error[3:]) <= bounds[1]

@@ -1,0 +1,161 @@
+"""The phases of a pick, and what each asks of the arm and the fingers."""
+
+import numpy as np
+
+from gaprl_control.fingers import Fingers
+from gaprl_control.finish import Finish, is_near
+from gaprl_control.reasons import Reason
+from gaprl_control.search import Search
+from gaprl_control.servo import Servo
+from gaprl_control.steering import closing_twist
+from gaprl_core.kinematics import Kinematics
+from gaprl_core.messages import CartesianCommand, JointSample, Phase
+from gaprl_core.poses import Array
+from gaprl_core.prediction import Target
+from gaprl_core.profile import Profile
+
+_UP = np.array([0.0, 0.0, 1.0])
+_BACK_OFF = 0.1
+"""m along the approach, after a miss."""
+_PARTING = 0.06
+"""m of lift over which the support's velocity is given up."""
+_THERE = 0.01
+"""m from the end of a lift or of backing off."""
+_SPARE_TIME = 1.0
+"""s allowed for a short move, beyond twice its time at full speed."""
+_FINISH = 0.1
+"""m: the length of move for which Move Forward is given time."""
+_STUCK = 2
+"""Closings in a row that the fingers may ignore."""
+
+
+class Sequence:
+    """Its phase ends at `STOPPING`, with a `reason`. Stopping is left to the controller."""
+
+    def __init__(
+        self, profile: Profile, kinematics: Kinematics, servo: Servo, fingers: Fingers
+    ) -> None:
+        self._profile, self._kinematics = profile, kinematics
+        self._servo, self._fingers = servo, fingers
+        self._search = Search(profile, kinematics, servo)
+        self._finish: Finish
+        self._seen: Target | None = None
+        self.phase = Phase.IDLE
+        self.reason = ""
+        self.attempts = self._ignored = 0
+        self._deadline = self._move_deadline = 0.0
+        self._origin, self._direction, self._length = np.zeros(3), _UP, 0.0
+
+    def start(self, now: float, point: Array | None) -> None:
+        self.phase, self.reason, self._seen = Phase.SEARCH, "", None
+        self.attempts = self._ignored = 0
+        self._deadline = now + self._profile.control.pick_timeout
+        self._search.start(now, point)
+
+    def stop(self, reason: Reason) -> None:
+        """End the pick, leaving the fingers as they are. The first reason stands."""
+        if self.phase not in (Phase.IDLE, Phase.STOPPING):
+            self.phase, self.reason = Phase.STOPPING, reason.value
+
+    def wish(
+        self, now: float, command: CartesianCommand, joints: JointSample
+    ) -> tuple[Array, Array | None]:
+        """The tool's twist (6,), and sometimes the joints' velocity (J,), for `Servo.step`."""
+        if now >= self._deadline and self.phase is not Phase.RETRACT:
+            self.stop(Reason.NO_GRASP if self._seen is None else Reason.TIMEOUT)
+        if self.phase in (Phase.SEARCH, Phase.APPROACH):
+            self._watch(now, command, joints)
+        match self.phase:
+            case Phase.SEARCH:
+                return self._search.wish(now)
+            case Phase.APPROACH:
+                return command.twist, None
+            case Phase.MOVE_FORWARD:
+                return self._move_forward(now, command), None
+            case Phase.GRASP:
+                return self._grasp(now), None
+            case Phase.RETRACT:
+                return self._retract(now), None
+            case Phase.RECOVER:
+                return self._recover(now), None
+        return np.zeros(6), None
+
+    @property
+    def _tool(self) -> Array:
+        return self._servo.posture.base_from_tool
+
+    def _watch(self, now: float, command: CartesianCommand, joints: JointSample) -> None:
+        grasp, target = command.grasp, command.target
+        if grasp is None or target is None:
+            if self.phase is Phase.APPROACH and self._seen is not None:
+                self._search.resume(now, self._seen)
+            self.phase = Phase.SEARCH
+            self._fingers.open(self._profile.gripper.opening)
+            return
+        self.phase, self._seen = Phase.APPROACH, target
+        self._fingers.open(grasp.width)
+        if command.engage and is_near(self._kinematics.base_from_tool(joints.arm), grasp):
+            body = self._servo.supervisor.body
+            self._finish = Finish(self._profile, body, command.stamp, grasp, target, self._tool)
+            self._begin(now, Phase.MOVE_FORWARD, grasp.pose[:3, 2], _FINISH)
+
+    def _move_forward(self, now: float, command: CartesianCommand) -> Array:
+        if command.grasp is not None and command.target is not None:
+            self._finish.update(command.stamp, command.grasp, command.target)
+        twist = self._finish.twist(self._servo.time, self._tool, self._fingers.gaps, advancing=True)
+        if self._finish.arrived:
+            self.phase = Phase.GRASP
+            self.attempts += 1
+            self._fingers.close()
+        elif now > self._move_deadline:
+            self._back_off(now)
+        return twist
+
+    def _grasp(self, now: float) -> Array:
+        fingers = self._fingers
+        if fingers.settled:
+            self._ignored = 0 if fingers.moved else self._ignored + 1
+            if fingers.holding:
+                room = self._profile.workspace.ceiling - self._tool[2, 3]
+                self._begin(now, Phase.RETRACT, _UP, min(self._profile.control.lift, room))
+            else:
+                self._back_off(now)
+            if self._ignored >= _STUCK:
+                self.stop(Reason.GRIPPER_STUCK)
+        return self._finish.twist(self._servo.time, self._tool, fingers.gaps, advancing=False)
+
+    def _retract(self, now: float) -> Array:
+        twist, left = self._withdraw()
+        if not self._fingers.holding:
+            self._back_off(now)
+        elif left < _THERE or now > self._move_deadline:
+            self.stop(
+                Reason.PICKED if left < max(self._length / 2, _THERE) else Reason.LIFT_BLOCKED
+            )
+        return twist
+
+    def _recover(self, now: float) -> Array:
+        twist, left = self._withdraw()
+        if left < _THERE or now > self._move_deadline:
+            self.phase = Phase.SEARCH
+            self._search.resume(now, self._finish.target_at(now))
+        return twist
+
+    def _back_off(self, now: float) -> None:
+        self._fingers.open(self._finish.grasp.width)
+        self._begin(now, Phase.RECOVER, -self._tool[:3, 2], _BACK_OFF)
+
+    def _begin(self, now: float, phase: Phase, direction: Array, length: float) -> None:
+        """Enter a phase that is a straight move, relative to the target."""
+        self.phase, self._direction, self._length = phase, direction, length
+        self._origin = self._tool[:3, 3]
+        self._move_deadline = now + _SPARE_TIME + 2 * length / self._profile.limits.speed
+
+    def _withdraw(self) -> tuple[Array, float]:
+        """The twist (6,) of a lift or of backing off, and the distance left in m."""
+        done = float((self._tool[:3, 3] - self._origin) @ self._direction)
+        left = self._length - done
+        twist = closing_twist(np.append(self._direction * left, np.zeros(3)), self._profile.limits)
+        # Open fingers stay with the object until they are clear of it.
+        fading = done / _PARTING if self.phase is Phase.RETRACT else 0.0
+        return twist + self._finish.pace * min(max(1 - fading, 0.0), 1.0), left
