@@ -1,31 +1,26 @@
 """The arm, the camera and where they work."""
 
-from functools import cached_property
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from gaprl_core.poses import Array, pose_from_quaternion
-from gaprl_core.profile.section import Section, Vector
+from gaprl_core.profile.section import Extent, Offset, Section
 
 _REACH = 5.0
 """m. A longer length in a cell was typed in another unit."""
 
-
-def _in_metres(vector: Vector) -> Vector:
-    if max(map(abs, vector)) > _REACH:
-        raise ValueError(f"is over {_REACH:g} m; give metres")
-    return vector
+_cached_pose = lru_cache(pose_from_quaternion)
+"""Kept outside the models, where an array would break `==` and outlive `model_copy`."""
 
 
 class Placement(Section):
-    position: Vector
+    position: tuple[Offset, Offset, Offset]
     """m."""
     quaternion: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)
     """x, y, z, w."""
-
-    _check_position = field_validator("position")(_in_metres)
 
     @field_validator("quaternion")
     @classmethod
@@ -34,9 +29,9 @@ class Placement(Section):
             raise ValueError(f"has length {norm:.3f}; give a unit quaternion as x, y, z, w")
         return quaternion
 
-    @cached_property
+    @property
     def pose(self) -> Array:
-        return pose_from_quaternion(self.position, self.quaternion)
+        return _cached_pose(tuple(self.position), tuple(self.quaternion)).copy()
 
 
 class Arm(Section):
@@ -56,21 +51,21 @@ class Arm(Section):
     @model_validator(mode="after")
     def _check_joints(self) -> Self:
         if len(set(self.joints)) != len(self.joints):
-            raise ValueError("joints names a joint twice")
+            raise ValueError("names a joint twice in joints; list each once")
         if len(self.view) != len(self.joints):
-            raise ValueError(f"view needs {len(self.joints)} positions, one for each of joints")
+            raise ValueError(
+                f"has {len(self.view)} values in view; give one for each of its joints"
+            )
         if max(map(abs, self.view)) > 2 * np.pi:
-            raise ValueError("view is over a full turn; give radians")
+            raise ValueError("has a view over a full turn; give radians")
         return self
 
 
 class Camera(Section):
     depth_topic: str = "/camera/camera/depth/image_rect_raw"
     info_topic: str = "/camera/camera/depth/camera_info"
-    size: Vector = (0.09, 0.025, 0.025)
+    size: tuple[Extent, Extent, Extent] = (0.09, 0.025, 0.025)
     """m along the optical frame's axes: the housing, which lies behind that frame."""
-
-    _check_size = field_validator("size")(_in_metres)
 
 
 class Workspace(Section):
@@ -88,13 +83,13 @@ class Workspace(Section):
     @model_validator(mode="after")
     def _check_box(self) -> Self:
         for name, low, high in zip(("x", "y", "support to ceiling"), *self.bounds, strict=True):
-            if low >= high:
-                raise ValueError(f"is empty: {name} must go from low to high")
             if max(abs(low), abs(high)) > _REACH:
-                raise ValueError(f"{name} is over {_REACH:g} m; give metres")
+                raise ValueError(f"has {name} over {_REACH:g} m; give metres")
+            if low >= high:
+                raise ValueError(f"is empty; {name} must go from low to high")
         return self
 
-    @cached_property
+    @property
     def bounds(self) -> Array:
         """The low and high corners (2, 3), in m."""
         return np.array([self.x, self.y, (self.support, self.ceiling)]).T.copy()

@@ -1,8 +1,14 @@
 """What every section of a profile has in common."""
 
-from pydantic import BaseModel, ConfigDict
+from difflib import get_close_matches
+from typing import Annotated, Any
 
-Vector = tuple[float, float, float]
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Offset = Annotated[float, Field(ge=-1, le=1)]
+"""m, on the arm's wrist. The bounds refuse centimetres and millimetres."""
+Extent = Annotated[float, Field(gt=0, le=1)]
+"""m: a side of something that the wrist carries."""
 
 
 class Section(BaseModel):
@@ -11,3 +17,19 @@ class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        if given is None:  # All of its lines are commented out.
+            return {}
+        fields = cls.model_fields
+        for key, value in given.items() if isinstance(given, dict) else ():
+            if key not in fields:
+                near = get_close_matches(str(key).lower(), fields, n=1)
+                hint = f"did you mean {near[0]!r}?" if near else f"choose {', '.join(fields)}"
+                raise ValueError(f"has no field {key!r}; {hint}")
+            # Pydantic would read `speed: true` as 1 m/s.
+            if isinstance(value, bool) and fields[key].annotation in (int, float):
+                raise ValueError(f"has {key}: {str(value).lower()}; give a number")
+        return given
