@@ -43,6 +43,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # Python flushes once more as it exits, and would complain then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except OSError as error:
+        if error.filename is None:
+            raise
+        print(f"gaprl: {error.filename}: {error.strerror}; check the path", file=sys.stderr)
+        return 2
     return 0
 
 
@@ -90,7 +95,7 @@ def _parse(command: ModuleType, program: str, arguments: Words) -> Any:
                 prog=program,
                 description=command.__doc__,
                 args=arguments,
-                config=(tyro.conf.FlagCreatePairsOff,),
+                config=(tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone),
             )
     except SystemExit as stop:
         if not stop.code:
@@ -121,7 +126,10 @@ def _help(words: Words, commands: dict[Words, str]) -> str:
 
 def _summary(module: str) -> str:
     """The first line of a module's docstring, read without importing it."""
-    spec = find_spec(module)
+    try:
+        spec = find_spec(module)
+    except ModuleNotFoundError:  # One broken command must not hide the others.
+        spec = None
     source = Path(spec.origin).read_bytes() if spec and spec.origin else b""
     return (ast.get_docstring(ast.parse(source)) or "").partition("\n")[0]
 

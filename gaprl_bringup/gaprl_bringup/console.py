@@ -1,7 +1,6 @@
 """What commands print: results on standard output, everything else on standard error."""
 
 import ctypes
-import json
 import os
 import sys
 import time
@@ -29,7 +28,10 @@ def progress(iterable: Iterable[T], description: str, total: int | None = None) 
 def report(result: Mapping[str, Any], as_json: bool, text: str) -> None:
     """Print `result`, which may hold NumPy values, as one line of JSON, or else print `text`."""
     if as_json:
-        text = json.dumps(result, default=lambda value: value.tolist())
+        from pydantic_core import to_json
+
+        # The json module would print NaN, which is not JSON.
+        text = to_json(result, inf_nan_mode="null", fallback=lambda value: value.tolist()).decode()
     print(text, file=_results, flush=True)
 
 
