@@ -9,7 +9,7 @@ from gaprl_core.poses import Array, invert, make_pose, quaternion_of, transform
 from gaprl_core.profile import Profile
 from gaprl_sim.episodes import Episode
 from gaprl_sim.motions import PERIOD
-from gaprl_sim.robot import ARM, GRIPPER, HAND, WORLD, robot_spec
+from gaprl_sim.robot import ARM, GRIPPER, HAND, IMPEDANCE, WORLD, robot_spec
 
 STEP = 0.004
 """s."""
@@ -35,7 +35,7 @@ _ASIDE = (0.7, 0.8)
 """Where the object settles, out of the robot's way."""
 _BOX = mujoco.mjtGeom.mjGEOM_BOX
 _SCENERY = {"contype": WORLD, "conaffinity": ARM | GRIPPER | WORLD}
-_STIFF = {"solref": (2 * STEP, 1), "solimp": (0.99, 0.999, 0.001, 0.5, 2)}
+_STIFF = {"solref": (2 * STEP, 1), "solimp": IMPEDANCE}
 
 
 class Cell:

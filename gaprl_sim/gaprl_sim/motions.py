@@ -71,7 +71,7 @@ def _circle(rng: Generator, speed: float | None) -> Array:
 def _random(rng: Generator, speed: float | None) -> Array:
     """The spline is closed, so that the object never stops."""
     square, count = _square(rng), rng.integers(4, 9)
-    points = rng.uniform(*square, (count, 2))
+    points = rng.uniform(square[0], square[1], (count, 2))
     spline = CubicSpline(np.arange(count + 1), [*points, points[0]], bc_type="periodic")
     loop = spline(np.linspace(0, count, 4000)).clip(*square)
     lengths = np.r_[0, np.linalg.norm(np.diff(loop, axis=0), axis=1).cumsum()]

@@ -1,5 +1,6 @@
 """A GIF of an episode: the cell from outside, the wrist's depth image and a caption."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,16 +11,18 @@ from PIL import Image, ImageDraw, ImageFont
 from gaprl_core.camera import DepthFrame
 from gaprl_core.errors import InputError
 from gaprl_core.grasps import GraspSet
+from gaprl_core.messages import Phase
 from gaprl_core.poses import Array, transform
 from gaprl_sim.picture import Picture
 from gaprl_sim.simulation import Simulation
 
-_WIDTH, _HEIGHT = 720, 420
+_WIDTH, _HEIGHT = 680, 380
 _FINE = 2
 """Drawn this many times larger, then reduced, to smooth the edges."""
-_INTERVAL = 0.08
+_INTERVAL = 0.1
 """s."""
 _GRASPS = 5
+_AIMING = (Phase.SEARCH, Phase.APPROACH, Phase.MOVE_FORWARD)
 _INK, _GREEN = (40, 48, 60), (0, 190, 95)
 _DEPTHS = np.geomspace(0.17, 1.0, 23)
 _RAMP = np.array([(253, 231, 90), (70, 190, 120), (40, 120, 145), (60, 50, 120)])
@@ -29,7 +32,8 @@ _RAMP = np.array([(253, 231, 90), (70, 190, 120), (40, 120, 145), (60, 50, 120)]
 class _Shot(NamedTuple):
     positions: Array
     depth: DepthFrame | None
-    caption: str
+    title: str
+    elapsed: float
     grasps: GraspSet | None
 
 
@@ -45,23 +49,20 @@ class Movie:
     def record(self, frame: DepthFrame | None, phase: str, grasps: GraspSet | None = None) -> None:
         """Call after every `advance`, with what it returned. `grasps` are in the base frame."""
         self._depth = frame or self._depth
-        elapsed = self._simulation.time - self._start
-        if elapsed >= len(self._shots) * _INTERVAL:
-            caption = f"{phase.replace('_', ' ').capitalize()}\n{elapsed:.1f} s, simulated"
-            positions = self._simulation.cell.data.qpos.copy()
-            self._shots.append(_Shot(positions, self._depth, caption, grasps))
+        if self._simulation.time - self._start >= len(self._shots) * _INTERVAL:
+            self._shots.append(self._shot(phase, grasps if phase in _AIMING else None))
 
     def save(self, path: Path) -> None:
         cell = self._simulation.cell
         picture = Picture(cell, self._simulation.episode, (_FINE * _HEIGHT, _FINE * _WIDTH))
         images = []
-        for shot in [*self._shots, _Shot(cell.data.qpos.copy(), self._depth, self._ending(), None)]:
+        for shot in [*self._shots, self._shot(self._simulation.outcome or "unfinished", None)]:
             cell.data.qpos = shot.positions  # The last one puts the simulation back as it was.
             mujoco.mj_kinematics(cell.model, cell.data)
             images.append(_compose(picture, shot))
         # With one palette and no dithering, what stands still costs nothing after the first image.
         samples = np.vstack([np.asarray(image) for image in images[:: len(images) // 6 + 1]])
-        palette = Image.fromarray(samples).quantize(127, Image.Quantize.MAXCOVERAGE, kmeans=1)
+        palette = Image.fromarray(samples).quantize(63, Image.Quantize.MAXCOVERAGE, kmeans=1)
         first, *rest = (i.quantize(palette=palette, dither=Image.Dither.NONE) for i in images)
         durations = [1000 * _INTERVAL] * len(rest) + [1000]
         try:
@@ -69,9 +70,16 @@ class Movie:
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}; choose another file") from error
 
-    def _ending(self) -> str:
-        outcome = (self._simulation.outcome or "unfinished").replace("_", " ").capitalize()
-        return f"{outcome}\n{self._simulation.time - self._start:.1f} s, simulated"
+    def _shot(self, title: str, grasps: GraspSet | None) -> _Shot:
+        positions, now = self._simulation.cell.data.qpos.copy(), self._simulation.time
+        return _Shot(positions, self._depth, title, now - self._start, grasps)
+
+
+def check_gif_path(path: Path) -> None:
+    """Refuses, before the episode is run, a path that a movie should not be saved to."""
+    writable = os.access(path if path.exists() else path.parent, os.W_OK)
+    if path.suffix.lower() != ".gif" or path.is_dir() or not writable:
+        raise InputError(f"--gif is {path}; name a .gif file in a folder that you can write to")
 
 
 def _compose(picture: Picture, shot: _Shot) -> Image.Image:
@@ -88,9 +96,9 @@ def _compose(picture: Picture, shot: _Shot) -> Image.Image:
             ImageDraw.Draw(fine).line(pixels.ravel().tolist(), _GREEN, 3)
     image = fine.reduce(_FINE)
     pen = ImageDraw.Draw(image)
-    heading, detail = shot.caption.split("\n")
-    pen.text((16, 10), heading, _INK, ImageFont.load_default(24))
-    pen.text((16, 42), detail, _INK, ImageFont.load_default(14))
+    heading, detail = shot.title.replace("_", " ").capitalize(), f"{shot.elapsed:.1f} s, simulated"
+    pen.text((16, _HEIGHT - 60), heading, _INK, ImageFont.load_default(24))
+    pen.text((16, _HEIGHT - 28), detail, _INK, ImageFont.load_default(14))
     if shot.depth is not None:
         inset = Image.fromarray(_colours(shot.depth))
         left = _WIDTH - inset.width - 12

@@ -14,7 +14,7 @@ from gaprl_sim.robot import ARM_XML, GRIPPER_XML, Skin, skins
 from gaprl_sim.solids import box, hull_mesh, lathe, rod
 
 BACKGROUND = (244, 246, 249)
-_EYE, _LOOK_AT = np.array([1.85, 0.72, 0.9]), np.array([0.42, 0.06, 0.25])
+_EYE, _LOOK_AT = np.array([1.85, 0.72, 0.9]), np.array([0.42, 0.06, 0.29])
 _STRIPE = 0.05
 """m along the belt."""
 
@@ -22,7 +22,7 @@ _STRIPE = 0.05
 class Picture:
     def __init__(self, cell: Cell, episode: Episode, shape: tuple[int, int]) -> None:
         height, width = self._shape = shape
-        self.intrinsics = Intrinsics(1.9 * height, 1.9 * height, width / 2, height / 2)
+        self.intrinsics = Intrinsics(1.72 * height, 1.72 * height, width / 2, height / 2)
         ahead = (_LOOK_AT - _EYE) / np.linalg.norm(_LOOK_AT - _EYE)
         right = np.cross(ahead, (0, 0, 1)) / np.linalg.norm(ahead[:2])
         axes = np.column_stack([right, np.cross(ahead, right), ahead])

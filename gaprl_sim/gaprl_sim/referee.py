@@ -12,8 +12,8 @@ LIFT = 0.1
 """m."""
 HOLD = 0.5
 """s."""
-_REVERSAL = 0.005
-"""m by which the commanded gap must turn back to begin or end a closing."""
+_SHUT = 0.005
+"""m. A command to a narrower gap is a closing, whatever is between the fingers."""
 
 
 class Referee:
@@ -31,20 +31,21 @@ class Referee:
         self._downstream = -np.sign(motion.path[0, 1]) * motion.on_belt
         self._steps = self._steps_held = 0
         self._gripped = self._closing = False
-        self._extreme_gap = 0.0
 
-    def watch(self, commanded_gap: float) -> None:
-        """Call after every physics step."""
+    def watch(self, gap: float, commanded_gap: float) -> None:
+        """Call after every physics step, with the fingers' gaps in m."""
         if self.outcome is None:
             self._steps += 1
-            self._count_closings(commanded_gap)
+            self._count_closings(gap, commanded_gap)
             self.outcome = self._judge()
 
-    def _count_closings(self, gap: float) -> None:
-        self._extreme_gap = (min if self._closing else max)(self._extreme_gap, gap)
-        if abs(gap - self._extreme_gap) > _REVERSAL:
-            self._closing, self._extreme_gap = not self._closing, gap
-            self.attempts += self._closing
+    def _count_closings(self, gap: float, commanded_gap: float) -> None:
+        """Setting the fingers to a grasp's width is not a closing, unless it grips the object."""
+        closing = commanded_gap < _SHUT or (
+            commanded_gap < gap and (self._gripped or self._closing)
+        )
+        self.attempts += closing and not self._closing
+        self._closing = closing
 
     def _judge(self) -> str | None:
         forces = np.sqrt((self._forces**2).sum(1)).tolist()

@@ -38,7 +38,9 @@ def _cross(v: Array, a: int, b: int) -> tuple[float, float, float]:
 
 
 @njit(cache=True, error_model="numpy")
-def _rasterise(depth: Array, colour: Array, lens: Array, v: Array, faces: Array, rgb: Array) -> None:
+def _rasterise(
+    depth: Array, colour: Array, lens: Array, v: Array, faces: Array, rgb: Array
+) -> None:
     """Tests each ray against the planes through a face's edges, which needs no near clipping."""
     fx, fy, cx, cy = lens
     height, width = depth.shape

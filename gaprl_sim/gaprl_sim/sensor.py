@@ -82,7 +82,9 @@ def _read_out(depth: Array, grain: Array, rng: np.random.Generator) -> Array:
     far = np.sin(np.arange(_GRAIN) * np.pi / 2 / _GRAIN)
     near = np.cos(np.arange(_GRAIN) * np.pi / 2 / _GRAIN)
     for row in range(height):
-        line = near[row % _GRAIN] * grain[row // _GRAIN] + far[row % _GRAIN] * grain[row // _GRAIN + 1]
+        line = (
+            near[row % _GRAIN] * grain[row // _GRAIN] + far[row % _GRAIN] * grain[row // _GRAIN + 1]
+        )
         for column in range(width):
             z = depth[row, column]
             if z < NEAREST:

@@ -55,7 +55,9 @@ def _cup(rng: Generator) -> list[Array]:
 def _bowl(rng: Generator) -> list[Array]:
     rim, height = rng.uniform(0.05, 0.095), rng.uniform(0.04, 0.075)
     belly = (rim * rng.uniform(0.8, 0.95), height * 0.4)
-    return shell([(rim * rng.uniform(0.4, 0.6), 0), belly, (rim, height)], rng.uniform(0.003, 0.006))
+    return shell(
+        [(rim * rng.uniform(0.4, 0.6), 0), belly, (rim, height)], rng.uniform(0.003, 0.006)
+    )
 
 
 def _tool(rng: Generator) -> list[Array]:
@@ -66,7 +68,7 @@ def _tool(rng: Generator) -> list[Array]:
     handle = box((length, 2 * radius, thickness)) if thickness else rod(-end, end, radius)
     head = box(rng.uniform((0.02, 0.03, 0.5), (0.07, 0.1, 1.4)) * (1, 1, thickness or 2 * radius))
     if rng.random() < 0.3:
-        return [handle, rod(end * 0.9, end + (rng.uniform(0.04, 0.1), 0, 0), 0.0035)]
+        return [handle, rod(end * 0.9, np.add(end, (rng.uniform(0.04, 0.1), 0, 0)), 0.0035)]
     return [handle, head + end + (0, rng.uniform(-0.01, 0.01), 0)]
 
 

@@ -70,7 +70,7 @@ class Simulation:
         for _ in range(round(PERIOD / STEP)):
             self._drives.update()
             mujoco.mj_step(model, data)
-            self.referee.watch(self._drives.commanded_gap)
+            self.referee.watch(self._drives.gap, self._drives.commanded_gap)
         # A step leaves the bodies' poses as they were before it.
         mujoco.mj_kinematics(model, data)
         self._tick += 1

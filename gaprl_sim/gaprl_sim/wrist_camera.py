@@ -19,6 +19,8 @@ LATENCY = 0.06
 _INTRINSICS = d435_intrinsics()
 _EPSILON = 1e-6
 """s."""
+_LINKAGE = slice(6, 14)
+"""The gripper's joints, among the positions."""
 _FINGER_STEP = 0.003
 """rad that a joint of the gripper turns before it is drawn again: half a pixel."""
 
@@ -52,7 +54,7 @@ class WristCamera:
     def true_depth(self) -> Array:
         """(H, W) m, infinite where there is nothing."""
         cell = self._cell
-        linkage = cell.data.qpos[6:14]
+        linkage = cell.data.qpos[_LINKAGE]
         if np.abs(linkage - self._drawn_at).max() > _FINGER_STEP:
             self._gripper, self._drawn_at = self._with(self._fingers, self._palm), linkage.copy()
         canvas, camera_from_base = Canvas(_INTRINSICS, SHAPE), invert(cell.pose("camera"))
