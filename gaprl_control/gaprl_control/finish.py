@@ -22,8 +22,10 @@ _SMOOTHING = 0.08
 """s: the time constant with which updates are taken."""
 _LINED_UP = 0.005, math.radians(5)
 """m across the approach, and rad."""
-_ARRIVED = 0.008
+_ARRIVED = 0.006
 """m along the approach. The tool covers the rest before the fingers touch."""
+_RISE = 0.025, 0.004
+"""m/s at which, and m by which, the tool rises from just before the pads touch."""
 _FUNNEL = 2.5
 """m by which the tool hangs back for each m that it is out of line."""
 _LEVER = 0.05
@@ -44,8 +46,7 @@ class Finish:
         self._stamp, self._target = stamp, target
         self.grasp = replace(grasp, pose=nearest_turn(grasp.pose, tool))
         self._width = min(grasp.width, profile.gripper.opening)
-        self._setback = profile.gripper.setback(grasp.width - _CLEARANCE)
-        self.arrived = False
+        self._touched: float | None = None
         self.pace = target.twist_at(grasp.pose[:3, 3])
         """(6,): the twist that keeps the tool with the target."""
 
@@ -67,27 +68,41 @@ class Finish:
         self._target = replace(target, twist=twist + share * (target.twist - twist))
         self._stamp, self.grasp = stamp, replace(self.grasp, pose=pose)
 
-    def twist(self, time: float, tool: Array, gaps: tuple[float, float], advancing: bool) -> Array:
-        """The twist (6,) for a tool that was commanded to the pose `tool` at `time`.
+    def advance(self, time: float, tool: Array, gaps: tuple[float, float]) -> tuple[Array, bool]:
+        """The twist (6,) for a tool commanded to the pose `tool` at `time`, and whether it is there.
 
-        While `advancing`, it hangs back until it is lined up and the fingers are open.
+        It hangs back until it is lined up and the fingers are open.
         """
+        goal = self._goal(time, gaps)
+        approach, error = goal[:3, 2], pose_error(tool, goal)
+        along = float(error[:3] @ approach)
+        aside = max(math.hypot(*(error[:3] - along * approach)) - _LINED_UP[0], 0.0)
+        aside += _LEVER * max(math.hypot(*error[3:]) - _LINED_UP[1], 0.0)
+        aside += max((self._width - gaps[0]) / 2 - _LINED_UP[0], 0.0)
+        error[:3] -= approach * min(_FUNNEL * aside, max(along, 0.0))
+        return self._closing(error), aside == 0 and abs(along) < _ARRIVED
+
+    def escort(self, time: float, tool: Array, gaps: tuple[float, float]) -> Array:
+        """The twist (6,), as in `advance`, while the fingers close."""
+        # Pads that sink at all as they bite press the object into its support, very hard.
+        if self._touched is None and gaps[1] < self._width - _CLEARANCE:
+            self._touched = time
+        goal = self._goal(time, gaps)
+        if self._touched is not None:
+            goal[2, 3] += min(_RISE[0] * (time - self._touched), _RISE[1])
+        return self._closing(pose_error(tool, goal))
+
+    def _goal(self, time: float, gaps: tuple[float, float]) -> Array:
+        """Where the tool must be sent for the pads to be on the grasp once the arm has followed."""
         ahead = time + self._profile.control.lag - self._stamp
         goal = self._target.motion(ahead) @ self.grasp.pose
-        approach = goal[:3, 2]
-        goal[:3, 3] += approach * self._setback
+        goal[:3, 3] += goal[:3, 2] * self._profile.gripper.setback(gaps[1])
         self.pace = self._target.after(ahead).twist_at(goal[:3, 3])
         # A grasp too low for the fingertips is taken as low as they may go.
         goal[2, 3] -= min(self._body.headroom(goal, gaps), 0.0)
+        return np.asarray(goal)
 
-        error = pose_error(tool, goal)
-        if advancing:
-            along = float(error[:3] @ approach)
-            aside = max(math.hypot(*(error[:3] - along * approach)) - _LINED_UP[0], 0.0)
-            aside += _LEVER * max(math.hypot(*error[3:]) - _LINED_UP[1], 0.0)
-            aside += max((self._width - gaps[0]) / 2 - _LINED_UP[0], 0.0)
-            self.arrived = aside == 0 and abs(along) < _ARRIVED
-            error[:3] -= approach * min(_FUNNEL * aside, max(along, 0.0))
+    def _closing(self, error: Array) -> Array:
         return np.asarray(self.pace + closing_twist(error, self._profile.limits))
 
 

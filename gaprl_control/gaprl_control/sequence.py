@@ -90,7 +90,8 @@ class Sequence:
             if self.phase is Phase.APPROACH and self._seen is not None:
                 self._search.resume(now, self._seen)
             self.phase = Phase.SEARCH
-            self._fingers.open(self._profile.gripper.opening)
+            if self._seen is None:
+                self._fingers.open(self._profile.gripper.opening)
             return
         self.phase, self._seen = Phase.APPROACH, target
         self._fingers.open(grasp.width)
@@ -102,8 +103,8 @@ class Sequence:
     def _move_forward(self, now: float, command: CartesianCommand) -> Array:
         if command.grasp is not None and command.target is not None:
             self._finish.update(command.stamp, command.grasp, command.target)
-        twist = self._finish.twist(self._servo.time, self._tool, self._fingers.gaps, advancing=True)
-        if self._finish.arrived:
+        twist, arrived = self._finish.advance(self._servo.time, self._tool, self._fingers.gaps)
+        if arrived:
             self.phase = Phase.GRASP
             self.attempts += 1
             self._fingers.close()
@@ -122,7 +123,7 @@ class Sequence:
                 self._back_off(now)
             if self._ignored >= _STUCK:
                 self.stop(Reason.GRIPPER_STUCK)
-        return self._finish.twist(self._servo.time, self._tool, fingers.gaps, advancing=False)
+        return self._finish.escort(self._servo.time, self._tool, fingers.gaps)
 
     def _retract(self, now: float) -> Array:
         twist, left = self._withdraw()

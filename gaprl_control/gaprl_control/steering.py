@@ -7,7 +7,7 @@ import numpy as np
 from gaprl_core.poses import Array, log_rotation
 from gaprl_core.profile.control import Limits
 
-_EASING = 0.06
+_EASING = 0.035
 """s: the time constant of the end of a move."""
 _BRAKING = 0.5
 """The share of the acceleration limit with which a move plans to stop."""
