@@ -69,7 +69,7 @@ class Finish:
         self._stamp, self.grasp = stamp, replace(self.grasp, pose=pose)
 
     def advance(self, time: float, tool: Array, gaps: tuple[float, float]) -> tuple[Array, bool]:
-        """The twist (6,) for a tool commanded to the pose `tool` at `time`, and whether it is there.
+        """The twist (6,) for a tool sent to the pose `tool` at `time`, and whether it is there.
 
         It hangs back until it is lined up and the fingers are open.
         """
