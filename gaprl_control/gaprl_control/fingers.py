@@ -1,5 +1,8 @@
 """The gripper: its width, its timeouts and whether it holds something."""
 
+from collections import deque
+from statistics import median
+
 from gaprl_core.messages import JointSample
 from gaprl_core.profile import Profile
 
@@ -11,7 +14,7 @@ _DEAD_TIME = 0.4
 """s within which a working gripper starts to move."""
 _RELEASE = 0.015
 """m. Closed fingers that part by this much were opened from outside."""
-_LOOK_AHEAD = 0.07
+_LOOK_AHEAD = 0.08
 """s of warning that the arm needs to make room for the fingers' motion."""
 
 
@@ -22,6 +25,7 @@ class Fingers:
         self._empty = self._shut + profile.control.empty_gap
         self.gap = gripper.opening
         """m, as measured."""
+        self._readings: deque[float] = deque(maxlen=3)
         self._wanted = self.gap
         self._stamp = 0.0
         self._closed_at: float | None = None
@@ -63,7 +67,9 @@ class Fingers:
         self.settled = False
 
     def measure(self, sample: JointSample) -> None:
-        self._stamp, self.gap = sample.stamp, self._gripper.gap_at(sample.gripper)
+        # A median, so that one false reading cannot pass for a drop and open the fingers.
+        self._readings.append(self._gripper.gap_at(sample.gripper))
+        self._stamp, self.gap = sample.stamp, median(self._readings)
         if self._closed_at is None:
             return
         self._narrowest = min(self._narrowest, self.gap)

@@ -20,6 +20,8 @@ class Solver:
     def __init__(self, jacobian: Array) -> None:
         self._jacobian = jacobian
         self._left, self._values, self._right = np.linalg.svd(jacobian * _WEIGHTS[:, None])
+        self.smallest = float(self._values[-1])
+        """m/rad: the smallest singular value."""
         squares = np.full(len(self._right), _DAMPING**2)
         squares[: len(self._values)] += self._values**2
         # In these coordinates, the error in the tool's twist is a plain distance.

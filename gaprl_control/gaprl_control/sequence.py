@@ -128,7 +128,7 @@ class Sequence:
     def _retract(self, now: float) -> Array:
         twist, left = self._withdraw()
         if not self._fingers.holding:
-            self._back_off(now)
+            self._back_off(now, max(_BACK_OFF - (self._length - left), 0.0))
         elif left < _THERE or now > self._move_deadline:
             self.stop(
                 Reason.PICKED if left < max(self._length / 2, _THERE) else Reason.LIFT_BLOCKED
@@ -142,9 +142,9 @@ class Sequence:
             self._search.resume(now, self._finish.target_at(now))
         return twist
 
-    def _back_off(self, now: float) -> None:
+    def _back_off(self, now: float, length: float = _BACK_OFF) -> None:
         self._fingers.open(self._finish.grasp.width)
-        self._begin(now, Phase.RECOVER, -self._tool[:3, 2], _BACK_OFF)
+        self._begin(now, Phase.RECOVER, -self._tool[:3, 2], length)
 
     def _begin(self, now: float, phase: Phase, direction: Array, length: float) -> None:
         """Enter a phase that is a straight move, relative to the target."""

@@ -29,6 +29,8 @@ _STOP = 0.03
 """rad kept from a joint's stop."""
 _JOINT_ACCELERATION = 20.0
 """rad/s^2 spent on a change of wish. It binds near singularities, and for spare joints."""
+_CALM = 35.0
+"""rad/s of any joint for each m/rad of the smallest singular value. Faster, the arm would whip."""
 _SIDES = np.array([[1.0], [-1.0]])
 _FAULTS = (
     "puts the tool outside the workspace; correct one of them, or arm.base_frame",
@@ -96,7 +98,9 @@ class Supervisor:
             linear = clip_norm(twist[:3], limits.speed * _USED)
             angular = clip_norm(twist[3:], limits.turn_rate * _USED)
             wanted = solver.velocity(np.concatenate([linear, angular]), preferred)
-            change = self._slowed(solver.nearest(wanted, rows, least), jacobian) - safe
+            wanted = self._slowed(solver.nearest(wanted, rows, least), jacobian)
+            calm = _CALM * max(solver.smallest, limits.singular_value)
+            change = wanted / max(1.0, np.abs(wanted).max() / calm) - safe
             share = min(
                 self._affordable(braking, jacobian @ change, seconds),
                 _JOINT_ACCELERATION * seconds / max(np.abs(change).max(), 1e-12),

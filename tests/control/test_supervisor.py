@@ -110,9 +110,9 @@ def seven_joints(profile, urdf):
     return profile, Kinematics(urdf, profile.arm)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(8), 120, 198, 203, 211, 215])
 def test_no_twist_breaks_a_limit(profile, kinematics, menagerie, seed):
-    path = drive(Servo(profile, kinematics), wishes(seed))
+    path = drive(Servo(profile, kinematics), wishes(seed, 1200))
     assert np.ptp(path, axis=0).max() > 0.5
     assert_safe(profile, kinematics, path)
     assert not any(touches_itself(menagerie, positions) for positions in path[::3])

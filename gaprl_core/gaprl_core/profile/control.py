@@ -20,8 +20,8 @@ class Limits(Section):
     """rad/s^2 of the tool."""
     support_clearance: float = Field(0.0025, ge=0.001, le=0.1)
     """m between the support and the lowest part of the gripper."""
-    link_radii: tuple[_Radius, ...] = Field((0.075, 0.06, 0.06, 0.042), min_length=1)
-    """m: of the base, then of each link outwards. The last serves for the rest. A UR5e's."""
+    link_radii: tuple[_Radius, ...] = Field((0.085, 0.075, 0.07, 0.042), min_length=1)
+    """m: of the base, then of each link outwards. The last serves for the rest. For a UR5e."""
     singular_value: float = Field(0.03, ge=0.01, le=0.2)
     """m/rad: the least that the Jacobian may have, with its rotations taken at 0.3 m."""
     tracking_error: float = Field(0.04, gt=0, le=0.5)
