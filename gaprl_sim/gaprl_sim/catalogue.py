@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -31,7 +32,8 @@ def read_catalogue(path: Path) -> list[Entry]:
             raise InputError(f"{where}: {name} is listed twice; remove one row")
         scale = _number(row, "scale", 1000.0, where) or 1.0
         mass = _number(row, "mass_kg", HEAVIEST, where)
-        entries[name] = Entry(name, row.get("split", "").lower(), scale, mass)
+        split = unicodedata.normalize("NFKC", row.get("split", "")).lower().rstrip(".")
+        entries[name] = Entry(name, split, scale, mass)
     return list(entries.values())
 
 

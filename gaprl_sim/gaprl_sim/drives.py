@@ -11,7 +11,7 @@ from gaprl_sim.robot import HAND, LAG
 
 CLOSING_SPEED = 0.15
 """m/s of the gap."""
-_LEAD = 0.98 * CLOSING_SPEED * (LAG + STEP)
+_LEAD = 0.975 * CLOSING_SPEED * (LAG + STEP)
 """m. How far the servo's target leads the gap sets both its speed and its stalled force."""
 _ANGLES = (0.779, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1, 0.0)
 _GAPS = (0.0, 0.0216, 0.0332, 0.0446, 0.0556, 0.0661, 0.0761, 0.0854)

@@ -1,6 +1,5 @@
 """Objects from a folder that holds `NAME/visual.*`, `NAME/collision.obj` and `objects.csv`."""
 
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +7,8 @@ import trimesh
 from scipy.spatial import ConvexHull, QhullError
 
 from gaprl_core.errors import InputError
-from gaprl_core.poses import Array
 from gaprl_sim.catalogue import HEAVIEST, Entry, read_catalogue
+from gaprl_sim.decomposition import convex_parts
 from gaprl_sim.item import Item, Mesh
 
 _FORMATS = ("ply", "obj", "stl", "glb", "gltf", "off")
@@ -22,9 +21,13 @@ _DENSITY = 500.0
 def load_items(folder: Path, split: str | None = None) -> list[Item]:
     """The objects of one split, or all of them."""
     try:
-        entries = _entries(folder)
+        return [_load(folder / entry.name, entry) for entry in _chosen(folder, split)]
     except OSError as error:
-        raise InputError(f"{error.filename}: {error.strerror}; give a folder of objects") from error
+        raise InputError(f"{error.filename}: {error.strerror}; check --objects") from error
+
+
+def _chosen(folder: Path, split: str | None) -> list[Entry]:
+    entries = _entries(folder)
     if not entries:
         raise InputError(f"{folder}: no objects; give each a subfolder with a mesh named visual.*")
     if split is not None:
@@ -33,7 +36,7 @@ def load_items(folder: Path, split: str | None = None) -> list[Item]:
         if not entries:
             remedy = f"choose {splits}" if splits else "name splits in its objects.csv"
             raise InputError(f"--split: {folder} has no split {split!r}; {remedy}")
-    return [_load(folder / entry.name, entry) for entry in entries]
+    return entries
 
 
 def _entries(folder: Path) -> list[Entry]:
@@ -62,7 +65,7 @@ def _load(folder: Path, entry: Entry) -> Item:
         groups = trimesh.graph.connected_components(collision.edges)
         parts = [collision.vertices[group] for group in groups]
     else:
-        parts = _decompose(visual, path)
+        parts = convex_parts(visual, path)
     try:
         hulls = [ConvexHull(part) for part in parts]
     except QhullError as error:
@@ -86,17 +89,3 @@ def _read(path: Path, scale: float) -> trimesh.Trimesh:
     if not corners.size or not np.isfinite(corners).all():
         raise InputError(f"{path}: has no valid triangles; export it again as a surface mesh")
     return trimesh.Trimesh(mesh.vertices * scale, mesh.faces, process=False)
-
-
-def _decompose(visual: trimesh.Trimesh, path: Path) -> list[Array]:
-    mesh = trimesh.Trimesh(visual.vertices, visual.faces)
-    if mesh.is_convex or np.linalg.matrix_rank(mesh.vertices - mesh.vertices[0], 1e-6) < 3:
-        return [mesh.vertices]
-    import coacd  # Slow to load, and seldom needed.
-
-    print(f"{path}: computing convex parts, for want of a collision.obj", file=sys.stderr)
-    coacd.set_log_level("error")
-    parts = coacd.run_coacd(
-        coacd.Mesh(mesh.vertices, mesh.faces), mcts_nodes=8, mcts_iterations=30, mcts_max_depth=2
-    )
-    return [vertices for vertices, _ in parts]

@@ -71,9 +71,9 @@ class Picture:
             reach = table[1] / 2
             ends = (np.arange(-2, 2, _STRIPE) + pose[1, 3] % (2 * _STRIPE)).clip(-reach, reach)
             for index, (low, high) in enumerate(pairwise(ends)):
-                if high > low:
+                if high - low > 1e-4:
                     stripe = make_pose((pose[0, 3], (low + high) / 2, pose[2, 3]))
-                    rgb = (88, 112, 128) if index % 2 else (98, 123, 140)
+                    rgb = (76, 100, 118) if index % 2 else (104, 130, 148)
                     pieces.append((box((support[0], high - low, support[2])), stripe, rgb))
         else:
             pieces.append((box(support), pose, (98, 123, 140)))

@@ -12,12 +12,11 @@ from tyro.conf import arg
 from gaprl_bringup import SIM_PROFILE
 from gaprl_bringup.console import progress, report
 from gaprl_bringup.stack import Stack
-from gaprl_control.reasons import Reason
 from gaprl_core.errors import InputError
-from gaprl_core.messages import Phase
 from gaprl_core.profile import Profile, load_profile
 from gaprl_sim.bench.summary import Result, describe, summarise
 from gaprl_sim.episodes import Episode, Scenario
+from gaprl_sim.loop import advance
 from gaprl_sim.movie import Movie, check_gif_path
 from gaprl_sim.simulation import URDF, Simulation
 
@@ -79,20 +78,14 @@ def run_episode(profile: Profile, episode: Episode, gif: Path | None = None) -> 
     """One pick by a new stack. It uses one thread, as the order of a sum changes its rounding."""
     torch.set_num_threads(1)
     simulation, stack = Simulation(profile, episode), Stack(profile, URDF)
-    movie, frame = Movie(simulation), None
+    movie = Movie(simulation)
     stack.controller.start(simulation.time)
     with threadpool_limits(1):
         while simulation.outcome is None:
-            if (setpoint := stack.tick(simulation.time, simulation.joints, frame)) is not None:
-                simulation.command(setpoint)
-            state = stack.controller.state(simulation.time)
-            if state.phase is Phase.IDLE and state.reason != Reason.PICKED:
-                simulation.give_up(state.reason)
-            frame = simulation.advance()
+            frame = advance(simulation, stack)
             if gif:
-                movie.record(
-                    frame, state.phase, stack.detection.grasps if stack.detection else None
-                )
+                grasps = stack.detection.grasps if stack.detection else None
+                movie.record(frame, stack.controller.state(simulation.time).phase, grasps)
     if gif:
         movie.save(gif)
     return Result.of(simulation)
