@@ -16,7 +16,9 @@ from gaprl_core.poses import Array, clip_norm
 from gaprl_core.profile import Profile
 
 _USED = 0.95
-"""The share of each speed and acceleration limit that is used. The rest is for the servos."""
+"""The share of each speed limit that is used. The rest is for the servos."""
+_USED_ACCELERATION = 0.88
+"""The same for accelerations, to which a load that is lifted adds jolts."""
 _BRAKING = 0.45
 """The share of the acceleration that one limit may ask for, as several can ask at once."""
 _EASING = 0.03
@@ -150,6 +152,6 @@ class Supervisor:
         ):
             a, b = spent[part], change[part]
             if (square := b @ b) > 1e-18:
-                along, room = a @ b, (limit * _USED * seconds) ** 2 - a @ a
+                along, room = a @ b, (limit * _USED_ACCELERATION * seconds) ** 2 - a @ a
                 share = min(share, (math.sqrt(max(along**2 + square * room, 0.0)) - along) / square)
         return share
