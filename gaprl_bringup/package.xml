@@ -10,7 +10,9 @@
   <exec_depend>gaprl_core</exec_depend>
   <exec_depend>gaprl_perception</exec_depend>
   <exec_depend>gaprl_policy</exec_depend>
-  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
+  <exec_depend>python3-rich</exec_depend>
+  <!-- From pip, as rosdep has no key for it: tyro. -->
 
   <export>
     <build_type>ament_python</build_type>

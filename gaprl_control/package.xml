@@ -8,7 +8,9 @@
 
   <exec_depend>gaprl_core</exec_depend>
   <exec_depend>gaprl_msgs</exec_depend>
+  <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>std_msgs</exec_depend>
 

@@ -9,12 +9,17 @@
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>gaprl_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>pinocchio</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pydantic</exec_depend>
+  <exec_depend>python3-pytorch-pip</exec_depend>
+  <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
+  <!-- From pip, as rosdep has no key for them: safetensors, threadpoolctl. -->
 
   <export>
     <build_type>ament_python</build_type>

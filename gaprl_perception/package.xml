@@ -8,10 +8,15 @@
 
   <exec_depend>gaprl_core</exec_depend>
   <exec_depend>gaprl_msgs</exec_depend>
+  <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
+  <exec_depend>python3-pytorch-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-trimesh-pip</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <!-- From pip, as rosdep has no key for them: pypcd4, tifffile. -->
 
   <export>
     <build_type>ament_python</build_type>

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+# What the install copies or builds. Python sources are used where they lie.
+BUILT := pyproject.toml requirements.lock $(wildcard packaging/* gaprl_*/package.xml \
+	gaprl_msgs/CMakeLists.txt gaprl_msgs/*/* gaprl_sim/launch/* gaprl_bringup/*/profiles/*)
+
+# A sourced ROS install must not mix with the ROS wheels.
+unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH
+
+.PHONY: demo test lint setup lock
+
+demo: setup
+	$(BIN)/gaprl demo --gif demo.gif
+
+test: lint
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+setup: .venv/installed
+
+$(BIN)/pip:
+	packaging/check-system $(PYTHON)
+	$(PYTHON) -m venv .venv
+
+.venv/installed: $(BUILT) | $(BIN)/pip
+	$(BIN)/pip install --constraint requirements.lock --editable '.[sim,dev]'
+	touch $@
+
+# Resolves pyproject.toml afresh, installing nothing.
+lock: $(BIN)/pip
+	$(BIN)/pip install --quiet --dry-run --ignore-installed --report .venv/report.json '.[sim,dev]'
+	$(BIN)/python packaging/lock.py .venv/report.json > requirements.lock
