@@ -1,0 +1,1 @@
+"""What the nodes share. Nothing else in gaprl_core imports ROS."""

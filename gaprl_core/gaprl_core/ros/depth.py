@@ -1,0 +1,66 @@
+"""Depth images as realsense-ros publishes them."""
+
+import array
+
+import numpy as np
+from sensor_msgs.msg import CameraInfo, Image
+
+from gaprl_core.camera import DepthFrame, Intrinsics
+from gaprl_core.errors import InputError
+from gaprl_core.ros.conversions import make_header, time_from_msg
+
+_ENCODINGS = {"16UC1": ("u2", 0.001), "32FC1": ("f4", 1.0)}
+"""The type of a pixel and its unit in m (REP 118)."""
+
+
+def frame_from_msgs(image: Image, info: CameraInfo) -> DepthFrame:
+    if image.encoding not in _ENCODINGS:
+        raise InputError(
+            f"camera.depth_topic carries {image.encoding} images; name a topic of 16UC1 or 32FC1"
+        )
+    if (info.width, info.height) != (image.width, image.height):
+        raise InputError(
+            f"camera.info_topic describes {info.width}x{info.height} images, but depth is "
+            f"{image.width}x{image.height}; name the camera info of the depth topic"
+        )
+    fx, _, cx, _, fy, cy = map(float, info.k[:6])
+    if not (fx > 0 and fy > 0):
+        raise InputError("camera.info_topic has no focal length; calibrate the camera")
+    code, scale = _ENCODINGS[image.encoding]
+    pixel = np.dtype(code)
+    if image.step < image.width * pixel.itemsize or len(image.data) < image.step * image.height:
+        raise InputError("camera.depth_topic carries a truncated image; check its publisher")
+    rows = np.ndarray(
+        (image.height, image.width),
+        pixel.newbyteorder(">" if image.is_bigendian else "<"),
+        image.data,
+        strides=(image.step, pixel.itemsize),
+    )
+    depth = np.ascontiguousarray(rows, pixel)
+    return DepthFrame(time_from_msg(image.header.stamp), depth, scale, Intrinsics(fx, fy, cx, cy))
+
+
+def frame_to_msgs(frame: DepthFrame, optical_frame: str) -> tuple[Image, CameraInfo]:
+    """Whole millimetres go as 16UC1, and everything else as 32FC1 in metres."""
+    if frame.depth.dtype == np.uint16 and frame.scale == _ENCODINGS["16UC1"][1]:
+        encoding, depth = "16UC1", frame.depth
+    else:
+        encoding, depth = "32FC1", (frame.depth * frame.scale).astype(np.float32)
+    height, width = depth.shape
+    fx, fy, cx, cy = map(float, frame.intrinsics)
+    common = {"header": make_header(frame.stamp, optical_frame), "height": height, "width": width}
+    image = Image(
+        **common,
+        encoding=encoding,
+        step=width * depth.itemsize,
+        data=array.array("B", depth.tobytes()),
+    )
+    info = CameraInfo(
+        **common,
+        distortion_model="plumb_bob",
+        d=[0.0] * 5,
+        k=[fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0],
+        r=np.eye(3).ravel(),
+        p=[fx, 0.0, cx, 0.0, 0.0, fy, cy, 0.0, 0.0, 0.0, 1.0, 0.0],
+    )
+    return image, info

@@ -1,0 +1,1 @@
+"""The parts of the simulator node, and the processes of the demo."""

@@ -1,0 +1,99 @@
+"""The four nodes as child processes."""
+
+import ctypes
+import json
+import select
+import signal
+import subprocess
+import sys
+from collections.abc import Generator, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from gaprl_core.errors import GaprlError
+from gaprl_sim.ros.isolation import isolated_environment, remove_abandoned, shared_memory
+
+Process = subprocess.Popen[str]
+
+_STAGES = {
+    "perception": "gaprl_perception.node",
+    "policy": "gaprl_policy.node",
+    "controller": "gaprl_control.node",
+}
+_POLL = 0.2
+"""s between looks at whether the nodes are alive."""
+_GRACE = 5.0
+"""s that a node is given to stop before it is killed."""
+_PR_SET_PDEATHSIG = 1
+_STDERR = 2
+
+
+def run_graph(profile: Path, settings: Mapping[str, Any]) -> Generator[dict[str, Any], None, None]:
+    """Yield the simulator's record of each episode. Closing the generator stops the nodes."""
+    nodes: dict[str, Process] = {}
+    with isolated_environment() as environment, ExitStack() as cleanup:
+        cleanup.callback(_stop, nodes, shared_memory())
+        for name, module in _STAGES.items():
+            parameters = {"profile": str(profile), "use_sim_time": True}
+            nodes[name] = _start(module, parameters, environment, _STDERR)
+        # As text, which the node converts: a ROS integer cannot hold every seed.
+        given = {key: str(value) for key, value in settings.items() if value is not None}
+        parameters = {"profile": str(profile), **given}
+        nodes["simulator"] = _start("gaprl_sim.node", parameters, environment, subprocess.PIPE)
+        records = nodes["simulator"].stdout
+        assert records is not None
+        while True:
+            ready = select.select([records], [], [], _POLL)[0]
+            if ready and (line := records.readline()):
+                yield json.loads(line)
+            elif ready:
+                raise _ended("simulator", nodes["simulator"].wait())
+            for name in _STAGES:
+                if (status := nodes[name].poll()) is not None:
+                    raise _ended(name, status)
+
+
+def _start(
+    module: str, parameters: Mapping[str, Any], environment: Mapping[str, str], stdout: int
+) -> Process:
+    command = [sys.executable, "-P", "-m", module, "--ros-args", "--log-level", "warn"]
+    command += ["--disable-external-lib-logs"]
+    for key, value in parameters.items():
+        command += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]
+    prctl = ctypes.CDLL(None).prctl
+
+    def tie_to_parent() -> None:
+        prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+        # The terminal signals the nodes too, and they have no handlers until they have imported.
+        for number in (signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, signal.SIG_IGN)
+
+    return subprocess.Popen(
+        command,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=stdout,
+        text=True,
+        preexec_fn=tie_to_parent,
+    )
+
+
+def _ended(name: str, status: int) -> GaprlError:
+    if status < 0:
+        return GaprlError(f"the {name} node was killed by signal {-status}")
+    return GaprlError(f"the {name} node exited with status {status}; see its messages above")
+
+
+def _stop(nodes: Mapping[str, Process], older: set[Path]) -> None:
+    """End the nodes, and clear up after any that crashed. `older` shared memory is not theirs."""
+    for process in nodes.values():
+        process.terminate()
+    for process in nodes.values():
+        with process:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_GRACE)
+            process.kill()
+    # SIGTERM is fatal only to a node that has not joined the graph yet.
+    if any(p.returncode < 0 and p.returncode != -signal.SIGTERM for p in nodes.values()):
+        remove_abandoned(shared_memory() - older)
