@@ -1,10 +1,17 @@
 # The graph of `gaprl demo`: picks on the simulated cell, then exits.
 launch:
   - arg: {name: profile, default: $(find-pkg-share gaprl_bringup)/profiles/sim.yaml, description: The cell's profile}
-  - arg: {name: episodes, default: "1", description: How many picks to run}
-  - arg: {name: motion, default: conveyor, description: How the object moves}
-  - arg: {name: seed, default: "0", description: Draws the objects and their motions}
-  - arg: {name: domain, default: "231", description: A DDS domain that no robot uses}
+  - arg: {name: domain, default: "231", description: A DDS domain that nothing else uses}
+  # These are options of `gaprl demo`. An empty one keeps its default.
+  - arg: {name: episodes, default: "", description: "How many picks to run"}
+  - arg: {name: motion, default: "", description: "How the object moves"}
+  - arg: {name: speed, default: "", description: "m/s of the object"}
+  - arg: {name: spin, default: "", description: "Degrees/s of the object"}
+  - arg: {name: seed, default: "", description: "Draws the objects and their motions"}
+  - arg: {name: objects, default: "", description: "A folder of meshes"}
+  - arg: {name: split, default: "", description: "A split of that folder"}
+  - arg: {name: gif, default: "", description: "Where to write a GIF of the first episode"}
+  - arg: {name: patience, default: "", description: "s before a silent node counts as hung"}
 
   # The simulator has a real arm's topic names, so the graph must never meet one.
   - set_env: {name: ROS_DOMAIN_ID, value: $(var domain)}
@@ -27,6 +34,13 @@ launch:
       output: screen
       on_exit: shutdown
       param:
-        - {name: episodes, value: $(var episodes)}
-        - {name: motion, value: $(var motion)}
-        - {name: seed, value: $(var seed)}
+        - {name: use_sim_time, value: false}  # It is the source of that time.
+        - {name: episodes, value: $(var episodes), type: str}
+        - {name: motion, value: $(var motion), type: str}
+        - {name: speed, value: $(var speed), type: str}
+        - {name: spin, value: $(var spin), type: str}
+        - {name: seed, value: $(var seed), type: str}
+        - {name: objects, value: $(var objects), type: str}
+        - {name: split, value: $(var split), type: str}
+        - {name: gif, value: $(var gif), type: str}
+        - {name: patience, value: $(var patience), type: str}

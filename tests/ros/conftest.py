@@ -62,5 +62,6 @@ def graph():
         graph = Graph()
         yield graph
         for node in graph.nodes:
+            node.executor.shutdown()
             node.destroy_node()
         rclpy.shutdown()

@@ -7,6 +7,7 @@ from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Float64MultiArray, String
 
 from gaprl_core.camera import DepthFrame
+from gaprl_core.errors import GaprlError
 from gaprl_core.messages import JointSample, Setpoint
 from gaprl_core.ros import topics
 from gaprl_core.ros.depth import frame_to_msgs
@@ -19,6 +20,7 @@ _JOINT_QUEUE = 100
 
 class Drivers:
     def __init__(self, node: CellNode, urdf: str) -> None:
+        self._node = node
         self._profile = profile = node.profile
         self._commands: dict[str, list[float]] = {}
         self._joints = node.create_publisher(JointState, topics.JOINT_STATES, _JOINT_QUEUE)
@@ -30,6 +32,12 @@ class Drivers:
         self._serve(node, profile.gripper.topic, 1)
 
     def publish(self, joints: JointSample, frame: DepthFrame | None) -> None:
+        # Simulated joint states must never steer a real arm.
+        if self._node.count_publishers(topics.JOINT_STATES) > 1:
+            raise GaprlError(
+                f"a robot or another simulator publishes {topics.JOINT_STATES} in this DDS domain; "
+                "give the simulator a domain of its own"
+            )
         self._joints.publish(joints_to_msg(joints, self._profile))
         if frame is not None:
             image, info = frame_to_msgs(frame, _OPTICAL_FRAME)
