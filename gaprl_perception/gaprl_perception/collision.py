@@ -1,0 +1,91 @@
+"""Checks grasps against what the camera saw, and keeps the distinct ones."""
+
+import numpy as np
+from numba import njit
+
+from gaprl_core.grasps import GraspSet, grasp_distances
+from gaprl_core.poses import Array
+from gaprl_core.profile.gripper import Gripper
+
+_WIDENINGS = np.array([0.0, 0.006, -0.005, 0.014, -0.01])
+"""m, tried in this order."""
+_BACK_OFF = 0.012
+"""m: the most that a grasp is drawn back along its approach."""
+_MARGIN = 0.001
+"""m kept between the gripper and any point."""
+_SWEEP = 0.05
+"""m of the approach that must be clear."""
+_FEWEST = 3
+"""Points between the pads."""
+
+
+def fit_grasps(grasps: GraspSet, points: Array, plane: Array, gripper: Gripper) -> GraspSet:
+    """The same grasps, each opened or drawn back a little so that it clears `points` (N, 3).
+
+    That lowers its score. It scores zero if it still collides, or has nothing between its pads.
+    """
+    widths, retreats = _fit(
+        grasps.poses, grasps.widths, points, plane, gripper.boxes(0.0), gripper.opening
+    )
+    fits = retreats <= _BACK_OFF
+    retreats = np.where(fits, retreats, 0.0)
+    poses = grasps.poses.copy()
+    poses[:, :3, 3] -= retreats[:, None] * poses[:, :3, 2]
+    penalties = 0.3 * (retreats / _BACK_OFF) ** 2 + 10 * np.maximum(grasps.widths - widths, 0)
+    return GraspSet(poses, widths, fits * grasps.scores * (1 - penalties), grasps.ids)
+
+
+def distinct(grasps: GraspSet, limit: int, distance: float = 0.02, angle: float = 0.5) -> Array:
+    """Non-maximum suppression: up to `limit` rows, none close to an earlier one in m and rad."""
+    distances, angles = grasp_distances(grasps.poses, grasps.poses)
+    alike = (distances < distance) & (angles < angle)
+    free, rows = grasps.scores > 0, list[int]()
+    while free.any() and len(rows) < limit:
+        rows.append(row := int(free.argmax()))
+        free &= ~alike[row]
+    return np.array(rows, int)
+
+
+@njit(cache=True, fastmath=True)
+def _fit(
+    poses: Array, widths: Array, points: Array, plane: Array, closed: Array, opening: float
+) -> tuple[Array, Array]:
+    fitted, retreats = widths.copy(), np.ones(len(poses))
+    local = np.empty((len(points), 3))
+    side, pad = closed[0, 1, 1], closed[0, 1, 2]
+    reach = max(closed[4, 1, 0], closed[2, 1, 0] + opening / 2) + _MARGIN
+    for k in range(len(poses)):
+        pose, count = poses[k], 0
+        for i in range(len(points)):
+            a, b, c = points[i, 0] - pose[0, 3], points[i, 1] - pose[1, 3], points[i, 2] - pose[2, 3]
+            for axis in range(3):
+                local[count, axis] = a * pose[0, axis] + b * pose[1, axis] + c * pose[2, axis]
+            x, y, z = local[count, 0], abs(local[count, 1]), local[count, 2]
+            low = y < side + _MARGIN and z < pad + _MARGIN
+            high = y < closed[4, 1, 1] + _MARGIN and z < closed[4, 1, 2] + _MARGIN
+            count += abs(x) < reach and (low or high) and z > closed[4, 0, 2] - _SWEEP
+        up = np.array([(plane[:3] * pose[:3, axis]).sum() for axis in range(4)])
+        for widening in _WIDENINGS:
+            width = min(opening, max(0.0, widths[k] + widening))
+            retreat = 0.0
+            for box in range(len(closed)):
+                shift = 0.0 if box == 4 else width / 2 * (1 - 2 * (box % 2))
+                left, right = closed[box, 0, 0] + shift, closed[box, 1, 0] + shift
+                half, front = closed[box, 1, 1], closed[box, 1, 2]
+                lowest = min(up[0] * left, up[0] * right) - abs(up[1]) * half + up[2] * front
+                if up[3] + lowest - _MARGIN < -plane[3]:
+                    sunk = _MARGIN - plane[3] - up[3] - lowest
+                    retreat = max(retreat, sunk / max(-up[2], 1e-3))
+                for i in range(count):
+                    x, y = local[i, 0], abs(local[i, 1])
+                    if left - _MARGIN < x < right + _MARGIN and y < half + _MARGIN:
+                        retreat = max(retreat, front + _MARGIN - local[i, 2])
+            held = 0
+            for i in range(count):
+                inside = abs(local[i, 0]) < width / 2 and abs(local[i, 1]) < side
+                held += inside and -pad < local[i, 2] + retreat < pad - 0.003
+            if held >= _FEWEST and retreat < retreats[k] - 0.002:
+                fitted[k], retreats[k] = width, retreat
+            if retreats[k] <= 0.002:
+                break
+    return fitted, retreats

@@ -1,0 +1,76 @@
+"""Grasps in one image or cloud, in its own frame, with no camera pose or workspace."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gaprl_core.camera import DepthFrame
+from gaprl_core.grasps import GraspSet
+from gaprl_core.poses import Array, frame_along
+from gaprl_core.profile.gripper import Gripper
+from gaprl_perception.cloud import clear_height, clusters, deproject, farthest_points, voxelise
+from gaprl_perception.collision import distinct, fit_grasps
+from gaprl_perception.log.detector import Detector
+from gaprl_perception.support import find_plane
+
+_GRIPPER = Gripper()
+_DEPTH_OF_FIELD = 1.0
+"""m beyond the near part of the scene. What lies farther is background."""
+_CENTRES = 2000
+_SPACING = 0.007
+"""m between centres, when there are not too many."""
+_CANDIDATES = 1500
+_LIMIT = 100
+_LEAST_SCORE = 0.2
+_SPECK = 25
+"""Voxels."""
+
+
+def detect_in_depth(
+    frame: DepthFrame, weights: Path | None = None, gripper: Gripper = _GRIPPER
+) -> GraspSet:
+    """Distinct grasps in the camera's optical frame, best first."""
+    rows, columns = np.nonzero((frame.depth > 0) & np.isfinite(frame.depth))
+    fx, fy, cx, cy = frame.intrinsics
+    rays = np.column_stack([(columns - cx) / fx, (rows - cy) / fy, np.ones(len(rows))])
+    readings = rays * (frame.depth[rows, columns, None] * frame.scale)
+    return _detect(deproject(frame, np.eye(4)), readings, np.zeros(3), weights, gripper)
+
+
+def detect_in_cloud(
+    points: Array,
+    weights: Path | None = None,
+    gripper: Gripper = _GRIPPER,
+    viewpoint: ArrayLike = (0, 0, 0),
+) -> GraspSet:
+    """Distinct grasps on `points` (N, 3), in m, that were seen from `viewpoint`, best first."""
+    points = np.asarray(points, float)[np.isfinite(points).all(1)]
+    return _detect(points, points, np.asarray(viewpoint, float), weights, gripper)
+
+
+def _detect(
+    points: Array, readings: Array, eye: Array, weights: Path | None, gripper: Gripper
+) -> GraspSet:
+    """The detector sees `points`. No grasp touches any of `readings`, however doubtful."""
+    if len(points) < _SPECK:
+        return GraspSet.empty()
+    ranges = np.linalg.norm(points - eye, axis=1)
+    points = points[ranges < np.quantile(ranges, 0.05) + _DEPTH_OF_FIELD]
+    plane = find_plane(points, eye)
+    approach = points.mean(0) - eye + (0, 0, 1e-9)
+    if np.isfinite(plane[3]):
+        approach = -plane[:3]
+        noise = clear_height(eye @ plane[:3] + plane[3], np.linalg.norm(points - eye, axis=1))
+        points = points[points @ plane[:3] + plane[3] >= noise]
+    points, _ = voxelise(points)
+    labels = clusters(points)
+    points = points[np.bincount(labels)[labels] >= _SPECK]
+    centres = points[farthest_points(points, _CENTRES, spacing=_SPACING)]
+    if not len(centres):
+        return GraspSet.empty()
+    proposals = Detector(weights, gripper).propose(points, centres, frame_along(approach), eye, plane)
+    grasps, _ = proposals.best(_CANDIDATES, _LEAST_SCORE)
+    grasps = grasps.take(distinct(grasps, 6 * _LIMIT, 0.006, 0.2))
+    grasps = fit_grasps(grasps, readings, plane, gripper).best_first()
+    return grasps.take(distinct(grasps, _LIMIT))

@@ -1,0 +1,1 @@
+"""Training on the simulator: data, demonstrations and the `gaprl train` commands."""

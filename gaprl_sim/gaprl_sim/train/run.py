@@ -1,0 +1,38 @@
+"""What the training commands have in common."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from joblib import cpu_count
+
+from gaprl_core.errors import InputError
+from gaprl_sim.folder import load_items
+from gaprl_sim.item import Item
+
+SPLIT = "seen"
+"""The only split that is trained on."""
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    out: Path
+    objects: Path | None = None
+    """A folder of meshes, whose `seen` split is trained on beside procedural objects."""
+    jobs: int = cpu_count()
+    """Cores to use."""
+    json: bool = False
+    """Print JSON."""
+
+    def prepare(self) -> list[Item]:
+        """Checks the options and makes the folder. Returns the scanned objects."""
+        for name, value in vars(self).items():
+            if type(value) is int and value < 1:
+                raise InputError(f"--{name} {value} is too few; give 1 or more")
+        scans = load_items(self.objects, SPLIT) if self.objects else []
+        try:
+            self.out.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"--out {self.out}: {error.strerror}; give a folder") from error
+        torch.set_num_threads(self.jobs)
+        return scans
