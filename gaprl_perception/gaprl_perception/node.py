@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from copy import copy
 
 from rclpy.qos import QoSPolicyKind
 from rclpy.qos_overriding_options import QoSOverridingOptions
@@ -39,9 +40,8 @@ class PerceptionNode(StageNode):
             (CameraInfo, self.profile.camera.info_topic, self._on_info),
             (Image, self.profile.camera.depth_topic, self._on_image),
         ):
-            self.create_subscription(
-                kind, topic, callback, topics.NEWEST, qos_overriding_options=overridable
-            )
+            qos = copy(topics.NEWEST)  # An override is written into it.
+            self.create_subscription(kind, topic, callback, qos, qos_overriding_options=overridable)
 
     def _on_joints(self, sample: JointSample) -> None:
         self._stage.on_joints(sample)

@@ -4,7 +4,6 @@ import signal
 import sys
 from contextlib import closing
 from dataclasses import dataclass, fields
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -36,7 +35,7 @@ def run(options: Options) -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     settings = {field.name: getattr(options, field.name) for field in fields(Settings)}
     with closing(run_graph(options.profile or SIM_PROFILE, settings)) as graph:
-        records = list(progress(islice(graph, options.episodes), "Picking", options.episodes))
+        records = [next(graph) for _ in progress(range(options.episodes), "Picking")]
     summary = summarise([Result(**record["result"]) for record in records])
     text = describe(summary) + (f"\nWrote {options.gif}" if options.gif else "")
     reasons = [record["reason"] for record in records]

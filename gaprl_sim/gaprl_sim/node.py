@@ -11,7 +11,7 @@ from gaprl_bringup.console import report, results_only
 from gaprl_control.reasons import Reason
 from gaprl_core.camera import DepthFrame
 from gaprl_core.errors import GaprlError, InputError
-from gaprl_core.messages import JointSample
+from gaprl_core.messages import JointSample, Setpoint
 from gaprl_core.ros import topics
 from gaprl_core.ros.conversions import detection_from_msg
 from gaprl_core.ros.process import CellNode, run_node
@@ -111,17 +111,18 @@ class SimulatorNode(CellNode):
             self._advance(simulation)
 
     def _advance(self, simulation: Simulation) -> DepthFrame | None:
-        if (setpoint := self._drivers.take_setpoint()) is not None:
-            simulation.command(setpoint)
         frame = simulation.advance()
-        self._tick(simulation.joints, frame)
+        if (setpoint := self._tick(simulation.joints, frame)) is not None:
+            simulation.command(setpoint)
         return frame
 
-    def _tick(self, joints: JointSample, frame: DepthFrame | None) -> None:
+    def _tick(self, joints: JointSample, frame: DepthFrame | None) -> Setpoint | None:
+        """`Stack.tick`, by way of the other nodes."""
         self._drivers.publish(joints, frame)
         if frame is not None:
             self._steps.await_detection(frame.stamp)
         self._steps.advance(joints.stamp)
+        return self._drivers.take_setpoint()
 
 
 def main() -> None:

@@ -15,6 +15,8 @@ from gaprl_bringup.cli import main
 from gaprl_control.reasons import Reason
 from gaprl_policy.stage import PolicyStage
 
+STALE = (Reason.STALE_JOINTS, Reason.STALE_COMMANDS, Reason.STALE_DEPTH)
+
 
 class Demo:
     """`gaprl demo` in a process group of its own, once its four nodes have joined the graph."""
@@ -65,9 +67,9 @@ def demo():
             started.process.terminate()
 
 
-def test_a_pick_runs_through_four_nodes(demo, tmp_path):
+def test_picks_run_through_four_nodes(demo, tmp_path):
     gif = tmp_path / "pick: #1 é.gif"
-    run = demo("--json", "--gif", gif, "--speed", 0.1)
+    run = demo("--json", "--gif", gif, "--episodes", 2, "--motion", "circle")
     packages = {"gaprl_sim", "gaprl_perception", "gaprl_policy", "gaprl_control"}
     assert set(run.nodes) == {f"{package}.node" for package in packages}
     for node in run.nodes.values():
@@ -75,10 +77,11 @@ def test_a_pick_runs_through_four_nodes(demo, tmp_path):
     status, output, errors = run.finish()
     assert status == 0, errors
     summary = json.loads(output)
-    assert (summary["episodes"], summary["policy"]) == (1, PolicyStage.name)
-    assert summary["successes"] + sum(summary["failures"].values()) == 1
-    # Any of the watchdog's reasons would mean that a message did not get through.
-    assert summary["reasons"][0] in (Reason.PICKED, Reason.CANCELLED, Reason.TIMEOUT)
+    assert (summary["episodes"], summary["policy"]) == (2, PolicyStage.name)
+    assert summary["successes"] + sum(summary["failures"].values()) == 2
+    # These would mean that a message did not get through.
+    assert not set(summary["reasons"]) & {*STALE, Reason.CLOCK_JUMP, Reason.ARM_MOVING}
+    assert any(result["attempts"] for result in summary["results"]), "no grasp reached the arm"
     assert Image.open(gif).n_frames > 10
 
 

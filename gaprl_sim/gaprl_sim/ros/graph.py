@@ -82,7 +82,8 @@ def _start(
 def _ended(name: str, status: int) -> GaprlError:
     if status < 0:
         return GaprlError(f"the {name} node was killed by signal {-status}")
-    return GaprlError(f"the {name} node exited with status {status}; see its messages above")
+    cause = "failed; see its message above" if status else "was stopped from outside"
+    return GaprlError(f"the {name} node {cause}")
 
 
 def _stop(nodes: Mapping[str, Process], older: set[Path]) -> None:
