@@ -29,7 +29,7 @@ class Stack:
         state = self.controller.state(now)
         self.perception.on_pick(state)
         self.policy.on_pick(state)
-        if frame is not None and (detection := self.perception.process(frame)) is not None:
+        if frame is not None and (detection := self.perceive(frame)) is not None:
             self.detection = detection
             self.policy.on_detection(detection)
         if now >= self._policy_due - 1e-9:
@@ -37,3 +37,6 @@ class Stack:
             if (command := self.policy.step(now)) is not None:
                 self.controller.on_command(command)
         return self.controller.tick(now)
+
+    def perceive(self, frame: DepthFrame) -> Detection | None:
+        return self.perception.process(frame)

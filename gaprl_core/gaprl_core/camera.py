@@ -30,3 +30,10 @@ class DepthFrame:
     scale: float
     """Metres per unit of `depth`."""
     intrinsics: Intrinsics
+
+    def points(self) -> Array:
+        """Every reading (N, 3), in m."""
+        rows, columns = np.nonzero((self.depth > 0) & np.isfinite(self.depth))
+        fx, fy, cx, cy = self.intrinsics
+        rays = np.column_stack([(columns - cx) / fx, (rows - cy) / fy, np.ones(len(rows))])
+        return np.asarray(rays * (self.depth[rows, columns, None] * self.scale))

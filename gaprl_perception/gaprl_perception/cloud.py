@@ -43,7 +43,14 @@ def deproject(
     stride = pixel_stride(frame)
     lens = np.array(frame.intrinsics, float)
     points: Array = _deproject(
-        frame.depth, frame.scale, lens, stride, stride * sparseness, world_from_camera, bounds, plane
+        frame.depth,
+        frame.scale,
+        lens,
+        stride,
+        stride * sparseness,
+        world_from_camera,
+        bounds,
+        plane,
     )
     return points
 

@@ -57,7 +57,11 @@ def _fit(
     for k in range(len(poses)):
         pose, count = poses[k], 0
         for i in range(len(points)):
-            a, b, c = points[i, 0] - pose[0, 3], points[i, 1] - pose[1, 3], points[i, 2] - pose[2, 3]
+            a, b, c = (
+                points[i, 0] - pose[0, 3],
+                points[i, 1] - pose[1, 3],
+                points[i, 2] - pose[2, 3],
+            )
             for axis in range(3):
                 local[count, axis] = a * pose[0, axis] + b * pose[1, axis] + c * pose[2, axis]
             x, y, z = local[count, 0], abs(local[count, 1]), local[count, 2]

@@ -27,7 +27,9 @@ class Foreground(NamedTuple):
     """(4,): the support as this image shows it."""
 
 
-def foreground(frame: DepthFrame, base_from_tool: Array, gap: float, profile: Profile) -> Foreground:
+def foreground(
+    frame: DepthFrame, base_from_tool: Array, gap: float, profile: Profile
+) -> Foreground:
     """`gap` is the gripper's, in m, at the image's stamp."""
     base_from_camera = base_from_tool @ profile.calibration.pose
     support = profile.workspace.support

@@ -82,4 +82,6 @@ def _observable(hessian: Array, pull: Array, radius: float) -> tuple[Array, Arra
     values, vectors = np.linalg.eigh(hessian / np.outer(units, units))
     trust = np.clip(values / _FLAT - 1, 0, 1)
     directions = units[:, None] * vectors
-    return (directions * trust * values) @ directions.T, directions @ (trust * (pull / units @ vectors))
+    return (directions * trust * values) @ directions.T, directions @ (
+        trust * (pull / units @ vectors)
+    )

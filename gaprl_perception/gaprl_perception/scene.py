@@ -1,5 +1,6 @@
 """Grasps in one image or cloud, in its own frame, with no camera pose or workspace."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from gaprl_core.profile.gripper import Gripper
 from gaprl_perception.cloud import clear_height, clusters, deproject, farthest_points, voxelise
 from gaprl_perception.collision import distinct, fit_grasps
 from gaprl_perception.log.detector import Detector
+from gaprl_perception.scenery import in_view, off_walls
 from gaprl_perception.support import find_plane
 
 _GRIPPER = Gripper()
@@ -31,11 +33,8 @@ def detect_in_depth(
     frame: DepthFrame, weights: Path | None = None, gripper: Gripper = _GRIPPER
 ) -> GraspSet:
     """Distinct grasps in the camera's optical frame, best first."""
-    rows, columns = np.nonzero((frame.depth > 0) & np.isfinite(frame.depth))
-    fx, fy, cx, cy = frame.intrinsics
-    rays = np.column_stack([(columns - cx) / fx, (rows - cy) / fy, np.ones(len(rows))])
-    readings = rays * (frame.depth[rows, columns, None] * frame.scale)
-    return _detect(deproject(frame, np.eye(4)), readings, np.zeros(3), weights, gripper)
+    grasps = _detect(deproject(frame, np.eye(4)), frame.points(), np.zeros(3), weights, gripper)
+    return _best(replace(grasps, scores=grasps.scores * in_view(grasps.positions, frame)))
 
 
 def detect_in_cloud(
@@ -46,7 +45,7 @@ def detect_in_cloud(
 ) -> GraspSet:
     """Distinct grasps on `points` (N, 3), in m, that were seen from `viewpoint`, best first."""
     points = np.asarray(points, float)[np.isfinite(points).all(1)]
-    return _detect(points, points, np.asarray(viewpoint, float), weights, gripper)
+    return _best(_detect(points, points, np.asarray(viewpoint, float), weights, gripper))
 
 
 def _detect(
@@ -69,8 +68,15 @@ def _detect(
     centres = points[farthest_points(points, _CENTRES, spacing=_SPACING)]
     if not len(centres):
         return GraspSet.empty()
-    proposals = Detector(weights, gripper).propose(points, centres, frame_along(approach), eye, plane)
+    proposals = Detector(weights, gripper).propose(
+        points, centres, frame_along(approach), eye, plane
+    )
     grasps, _ = proposals.best(_CANDIDATES, _LEAST_SCORE)
-    grasps = grasps.take(distinct(grasps, 6 * _LIMIT, 0.006, 0.2))
-    grasps = fit_grasps(grasps, readings, plane, gripper).best_first()
+    grasps = grasps.take(distinct(grasps, _CANDIDATES, 0.006, 0.2))
+    grasps = fit_grasps(grasps, readings, plane, gripper)
+    return replace(grasps, scores=grasps.scores * off_walls(grasps.positions, points))
+
+
+def _best(grasps: GraspSet) -> GraspSet:
+    grasps = grasps.take(grasps.scores >= _LEAST_SCORE).best_first()
     return grasps.take(distinct(grasps, _LIMIT))

@@ -128,7 +128,10 @@ class PerceptionStage:
             point = centres[regions[scores.argmax()]]
         gaps = np.linalg.norm(scene.points - point, axis=1)
         chosen = (scene.labels == scene.labels[gaps.argmin()]) & (gaps.min() < _ASKED)
-        if self._motion and not regional_points(scene.points, scene.labels, self._centres)[chosen].any():
+        if (
+            self._motion
+            and not regional_points(scene.points, scene.labels, self._centres)[chosen].any()
+        ):
             self._drop_target()
         return np.asarray(chosen)
 

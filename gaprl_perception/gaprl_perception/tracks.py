@@ -37,7 +37,9 @@ class Tracks:
         same = ~hidden & (np.linalg.norm(found.positions - old.positions, axis=1) < _GATE)
         rate = 1 - np.exp(-seconds / _MEMORY)
         trust = rate * same * np.minimum(1, found.scores / old.scores)
-        poses = old.poses + trust[:, None, None] * (nearest_turn(found.poses, old.poses) - old.poses)
+        poses = old.poses + trust[:, None, None] * (
+            nearest_turn(found.poses, old.poses) - old.poses
+        )
         left, _, right = np.linalg.svd(poses[:, :3, :3])
         poses[:, :3, :3] = left @ right
         widths = old.widths + trust * (found.widths - old.widths)

@@ -95,7 +95,9 @@ def imitation_loss(network: PolicyNet, batch: dict[str, Tensor]) -> Tensor:
     chosen, taught = (batch[key] for key in _LABELS)
     logits, motions = network(**{k: v for k, v in batch.items() if k not in _LABELS})
     weights = batch["mask"] * (1 + 4 * functional.one_hot(chosen, logits.shape[1]))
-    twist = functional.smooth_l1_loss(motions[..., :6], taught[..., :6], reduction="none", beta=0.01)
+    twist = functional.smooth_l1_loss(
+        motions[..., :6], taught[..., :6], reduction="none", beta=0.01
+    )
     engage = functional.binary_cross_entropy_with_logits(
         8 * motions[..., 6], (taught[..., 6] > 0).float(), reduction="none"
     )

@@ -48,7 +48,12 @@ def observe(situation: Situation) -> dict[str, Array]:
     traits = np.zeros((GRASPS, TRAITS), np.float32)
     poses[: len(grasps)] = (tool_from_base @ grasps.poses)[:, :3]
     traits[: len(grasps)] = np.column_stack(
-        [velocities @ axes * 5, grasps.scores * 2, grasps.widths * 20, grasps.ids == situation.chosen]
+        [
+            velocities @ axes * 5,
+            grasps.scores * 2,
+            grasps.widths * 20,
+            grasps.ids == situation.chosen,
+        ]
     )
     state = [
         *transform(tool_from_base, target.position) * 3,

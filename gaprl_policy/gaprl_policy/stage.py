@@ -23,7 +23,9 @@ _FINISHING = (Phase.MOVE_FORWARD, Phase.GRASP, Phase.RETRACT)
 class PolicyStage:
     name = "ggn"
 
-    def __init__(self, profile: Profile, kinematics: Kinematics, actor: Actor | None = None) -> None:
+    def __init__(
+        self, profile: Profile, kinematics: Kinematics, actor: Actor | None = None
+    ) -> None:
         if actor is None:
             network = PolicyNet.load(profile.policy.weights)
             actor = lambda situation: network.act(observe(situation))  # noqa: E731
@@ -72,4 +74,6 @@ class PolicyStage:
         self._chosen = grasp.id
         twist = (motion[:6] * TWIST_UNITS).reshape(2, 3) @ situation.base_from_tool[:3, :3].T
         stamps = situation.stamp, situation.depth_stamp
-        return CartesianCommand(*stamps, twist.ravel(), grasp, situation.target, bool(motion[6] > 0))
+        return CartesianCommand(
+            *stamps, twist.ravel(), grasp, situation.target, bool(motion[6] > 0)
+        )

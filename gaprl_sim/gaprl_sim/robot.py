@@ -64,6 +64,9 @@ def robot_spec() -> mujoco.MjSpec:
     servos = zip([*arm.actuators, *hand.actuators], [*_ARM_GAINS, _GRIPPER_GAIN], strict=True)
     for actuator, gain in servos:
         actuator.gainprm[0], actuator.biasprm[:3] = gain, (0, -gain, -gain * LAG)
+    for actuator in arm.actuators:
+        # MuJoCo clamps a force before its implicit damping, so fast joints would chatter.
+        actuator.forcelimited, actuator.forcerange = mujoco.mjtLimited.mjLIMITED_FALSE, (0, 0)
     hand.actuators[0].ctrlrange, hand.actuators[0].forcerange = (-1, 1), (-20, 20)
     arm.option.cone, arm.option.impratio = hand.option.cone, hand.option.impratio
     # With the other integrators, objects rattle on their support and creep across it.

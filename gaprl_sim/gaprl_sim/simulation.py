@@ -14,6 +14,7 @@ from gaprl_sim.drives import Drives
 from gaprl_sim.episodes import Episode
 from gaprl_sim.motions import PERIOD
 from gaprl_sim.referee import Referee
+from gaprl_sim.sensor import SHAPE
 from gaprl_sim.wrist_camera import WristCamera
 
 URDF = (Path(__file__).parent / "assets" / "ur5e.urdf").read_text()
@@ -23,14 +24,21 @@ class Simulation:
     """`camera_rate` is in Hz; at zero there is no camera. Time starts at `start_time`, in s."""
 
     def __init__(
-        self, profile: Profile, episode: Episode, start_time: float = 0.0, camera_rate: float = 30.0
+        self,
+        profile: Profile,
+        episode: Episode,
+        start_time: float = 0.0,
+        camera_rate: float = 30.0,
+        camera_shape: tuple[int, int] = SHAPE,
     ) -> None:
         self.episode = episode
         self.cell = Cell(profile, episode)
         self.referee = Referee(self.cell, episode.motion)
         self._gripper = profile.gripper
         self._drives = Drives(self.cell, profile.gripper)
-        self._camera = WristCamera(self.cell, episode, camera_rate) if camera_rate else None
+        self._camera = (
+            WristCamera(self.cell, episode, camera_rate, camera_shape) if camera_rate else None
+        )
         self._start_time, self._tick = start_time, 0
         self._look()
 

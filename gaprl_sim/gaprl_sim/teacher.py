@@ -58,7 +58,9 @@ class Teacher:
             pose = invert(base_from_item) @ grasp.pose
             plane = np.array([0, 0, 1, -self._profile.workspace.support]) @ base_from_item
             gripper, rotations = self._profile.gripper, pose[None, :3, :3].copy()
-            label = label_region(pose[:3, 3], self._surface, np.empty((0, 3)), plane, gripper, rotations)
+            label = label_region(
+                pose[:3, 3], self._surface, np.empty((0, 3)), plane, gripper, rotations
+            )
             self._judged[grasp.id] = now, float(label[0, 0])
         return self._judged[grasp.id][1]
 

@@ -16,7 +16,6 @@ from gaprl_sim.sensor import EXPOSURE, SCALE, SHAPE, d435_intrinsics, measure
 
 LATENCY = 0.06
 """s from the middle of an exposure until its image arrives."""
-_INTRINSICS = d435_intrinsics()
 _EPSILON = 1e-6
 """s."""
 _LINKAGE = slice(6, 14)
@@ -28,7 +27,10 @@ _FINGER_STEP = 0.003
 class WristCamera:
     """An exposure lasts from one control tick to the next."""
 
-    def __init__(self, cell: Cell, episode: Episode, rate: float) -> None:
+    def __init__(
+        self, cell: Cell, episode: Episode, rate: float, shape: tuple[int, int] = SHAPE
+    ) -> None:
+        self._shape, self._intrinsics = shape, d435_intrinsics(shape)
         self._cell, self._rate, self._item = cell, rate, episode.item.visual
         self._rng = np.random.default_rng(episode.noise_seed)
         self._opening: Array | None = None
@@ -43,8 +45,8 @@ class WristCamera:
     def update(self, tick: int, now: float) -> DepthFrame | None:
         """Call at every tick. Returns the image that arrives then, if one does."""
         if self._opening is not None:
-            depth = measure(self._opening, self.true_depth(), _INTRINSICS, self._rng)
-            self._on_the_way.append(DepthFrame(now - EXPOSURE / 2, depth, SCALE, _INTRINSICS))
+            depth = measure(self._opening, self.true_depth(), self._intrinsics, self._rng)
+            self._on_the_way.append(DepthFrame(now - EXPOSURE / 2, depth, SCALE, self._intrinsics))
         due = (tick * PERIOD * self._rate + _EPSILON) % 1 < PERIOD * self._rate
         self._opening = self.true_depth() if due else None
         if self._on_the_way and now - self._on_the_way[0].stamp > LATENCY - _EPSILON:
@@ -57,7 +59,10 @@ class WristCamera:
         linkage = cell.data.qpos[_LINKAGE]
         if np.abs(linkage - self._drawn_at).max() > _FINGER_STEP:
             self._gripper, self._drawn_at = self._with(self._fingers, self._palm), linkage.copy()
-        canvas, camera_from_base = Canvas(_INTRINSICS, SHAPE), invert(cell.pose("camera"))
+        canvas, camera_from_base = (
+            Canvas(self._intrinsics, self._shape),
+            invert(cell.pose("camera")),
+        )
         canvas.depth[:] = self._gripper
         canvas.draw(self._item, camera_from_base @ cell.pose("item"))
         for name, top in self._tops.items():
@@ -65,7 +70,10 @@ class WristCamera:
         return canvas.depth
 
     def _with(self, parts: list[Skin], depth: Array | float) -> Array:
-        canvas, camera_from_base = Canvas(_INTRINSICS, SHAPE), invert(self._cell.pose("camera"))
+        canvas, camera_from_base = (
+            Canvas(self._intrinsics, self._shape),
+            invert(self._cell.pose("camera")),
+        )
         canvas.depth[:] = depth
         for skin in parts:
             canvas.draw(skin.mesh, camera_from_base @ self._cell.pose(skin.body))

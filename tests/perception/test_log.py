@@ -31,12 +31,16 @@ def test_labels_turn_and_reflect_with_their_points(regions, symmetry):
     plain, mapped = labelled_grasps(regions, row, 0), labelled_grasps(regions, row, symmetry)
     turn = SYMMETRIES[symmetry]
     rotations = turn @ plain.poses[:, :3, :3] @ np.diag([1, np.linalg.det(turn), 1])
-    distances, angles = grasp_distances(make_pose(plain.positions @ turn.T, rotations), mapped.poses)
+    distances, angles = grasp_distances(
+        make_pose(plain.positions @ turn.T, rotations), mapped.poses
+    )
     assert len(plain) == len(mapped) > 10
     assert (distances + 0.01 * angles).min(1).max() < 1e-5
 
 
-def test_training_learns_and_a_killed_run_resumes_to_the_same_weights(regions, tmp_path, monkeypatch):
+def test_training_learns_and_a_killed_run_resumes_to_the_same_weights(
+    regions, tmp_path, monkeypatch
+):
     monkeypatch.setattr(training, "_SAVE_EVERY", 10)
     monkeypatch.setattr(training, "_BATCH", 16)
     (whole := tmp_path / "whole").mkdir()

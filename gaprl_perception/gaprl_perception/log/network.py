@@ -29,7 +29,10 @@ class LocalGraspNet(Network):
         self.context = nn.Linear(CONTEXT, hidden)
         self.blocks = nn.ModuleList(
             nn.Sequential(
-                nn.LayerNorm(hidden), nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, hidden)
+                nn.LayerNorm(hidden),
+                nn.Linear(hidden, hidden),
+                nn.ReLU(),
+                nn.Linear(hidden, hidden),
             )
             for _ in range(2)
         )

@@ -27,7 +27,9 @@ def detection_loss(outputs: Tensor, labels: Tensor) -> Tensor:
         outputs[:, SHIFT:], labels[:, SHIFT:], reduction="none", beta=0.03
     )
     regression = (errors * errors.new_tensor(_WEIGHTS)[:, None]).sum(1) * scores
-    return functional.binary_cross_entropy_with_logits(outputs[:, SCORE], scores) + regression.mean()
+    return (
+        functional.binary_cross_entropy_with_logits(outputs[:, SCORE], scores) + regression.mean()
+    )
 
 
 def train(

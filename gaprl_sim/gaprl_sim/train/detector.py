@@ -33,7 +33,9 @@ class Options(RunOptions):
 
 def run(options: Options) -> None:
     scans = options.prepare()
-    paths = [options.out / f"regions-{k}.safetensors" for k in range(2 + (options.views - 1) // _SHARD)]
+    paths = [
+        options.out / f"regions-{k}.safetensors" for k in range(2 + (options.views - 1) // _SHARD)
+    ]
     missing = [delayed(_label)(path, k, scans) for k, path in enumerate(paths) if not path.exists()]
     labelling = Parallel(options.jobs, return_as="generator")(missing)
     for _ in progress(labelling, "Labelling", len(missing)):

@@ -9,6 +9,7 @@ from joblib import cpu_count
 from gaprl_core.errors import InputError
 from gaprl_sim.folder import load_items
 from gaprl_sim.item import Item
+from gaprl_sim.options import check_counts
 
 SPLIT = "seen"
 """The only split that is trained on."""
@@ -26,9 +27,7 @@ class RunOptions:
 
     def prepare(self) -> list[Item]:
         """Checks the options and makes the folder. Returns the scanned objects."""
-        for name, value in vars(self).items():
-            if type(value) is int and value < 1:
-                raise InputError(f"--{name} {value} is too few; give 1 or more")
+        check_counts(**{name: value for name, value in vars(self).items() if type(value) is int})
         scans = load_items(self.objects, SPLIT) if self.objects else []
         try:
             self.out.mkdir(parents=True, exist_ok=True)

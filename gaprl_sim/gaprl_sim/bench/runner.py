@@ -1,0 +1,87 @@
+"""Runs episodes through the stack, in parallel, and reports how they ended."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import torch
+from joblib import Parallel, cpu_count, delayed
+from threadpoolctl import threadpool_limits
+from tyro.conf import arg
+
+from gaprl_bringup import SIM_PROFILE
+from gaprl_bringup.console import progress, report
+from gaprl_bringup.stack import Stack
+from gaprl_core.errors import InputError
+from gaprl_core.profile import Profile, load_profile
+from gaprl_sim.bench.summary import Result, describe, summarise
+from gaprl_sim.episodes import Episode
+from gaprl_sim.loop import advance
+from gaprl_sim.movie import Movie
+from gaprl_sim.options import EpisodeOptions, check_counts
+from gaprl_sim.simulation import URDF, Simulation
+
+_LIMITS = {"speed": 0.6, "acceleration": 3.0, "turn_rate": 1.5}
+"""The most that the benchmark allows the tool."""
+_JOBS = 8
+"""The most processes by default: each holds its own copy of PyTorch."""
+
+MakeStack = Callable[[Profile, str], Stack]
+
+
+@dataclass(frozen=True)
+class BenchOptions(EpisodeOptions):
+    jobs: Annotated[int | None, arg(metavar="J")] = None
+    """Processes, which do not change the result. Left out, one a core, up to 8."""
+    profile: Annotated[Path | None, arg(metavar="FILE")] = None
+    """A changed copy of the simulated cell's profile."""
+    policy_weights: Annotated[Path | None, arg(metavar="FILE")] = None
+    """A policy checkpoint to use instead of the profile's or the shipped one."""
+    json: bool = False
+    """Print JSON, with every episode's result, instead of text."""
+
+
+def measure(options: BenchOptions, make_stack: MakeStack = Stack) -> None:
+    jobs = min(cpu_count(), _JOBS) if options.jobs is None else options.jobs
+    check_counts(jobs=jobs)
+    profile, scenario = _profile(options), options.scenario()
+    policy = Stack(profile, URDF).policy.name  # Also refuses bad weights before any worker starts.
+    results = Parallel(min(jobs, options.episodes), return_as="generator", max_nbytes=None)(
+        delayed(run_episode)(
+            profile, scenario.episode(index), make_stack, None if index else options.gif
+        )
+        for index in range(options.episodes)
+    )
+    summary = summarise(list(progress(results, "Episodes", options.episodes)))
+    report({"policy": policy, "seed": options.seed} | summary, options.json, describe(summary))
+
+
+def run_episode(
+    profile: Profile, episode: Episode, make_stack: MakeStack = Stack, gif: Path | None = None
+) -> Result:
+    """One pick by a new stack. It uses one thread, as the order of a sum changes its rounding."""
+    torch.set_num_threads(1)
+    simulation, stack = Simulation(profile, episode), make_stack(profile, URDF)
+    movie = Movie(simulation)
+    stack.controller.start(simulation.time)
+    with threadpool_limits(1):
+        while simulation.outcome is None:
+            frame = advance(simulation, stack)
+            if gif:
+                grasps = stack.detection.grasps if stack.detection else None
+                movie.record(frame, stack.controller.state(simulation.time).phase, grasps)
+    if gif:
+        movie.save(gif)
+    return Result.of(simulation)
+
+
+def _profile(options: BenchOptions) -> Profile:
+    profile = load_profile(options.profile or SIM_PROFILE)
+    for name, most in _LIMITS.items():
+        if getattr(profile.limits, name) > most:
+            raise InputError(f"limits.{name} is over the benchmark's limit; give at most {most:g}")
+    if options.policy_weights:
+        policy = profile.policy.model_copy(update={"weights": options.policy_weights.absolute()})
+        return profile.model_copy(update={"policy": policy})
+    return profile

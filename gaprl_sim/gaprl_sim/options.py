@@ -1,0 +1,57 @@
+"""The options that choose episodes, shared by the demo and the benchmarks."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from tyro.conf import arg
+
+from gaprl_core.errors import InputError
+from gaprl_sim.episodes import Scenario
+from gaprl_sim.movie import check_gif_path
+
+Count = Annotated[int, arg(metavar="N")]
+MotionName = Annotated[str | None, arg(metavar="M")]
+
+
+def check_counts(**counts: float) -> None:
+    for name, count in counts.items():
+        if not count >= 1:
+            raise InputError(f"--{name} is {count:g}; give 1 or more")
+
+
+@dataclass(frozen=True)
+class EpisodeOptions:
+    episodes: Count = 40
+    """The total, spread evenly over objects and motions."""
+    objects: Annotated[Path | None, arg(metavar="DIR")] = None
+    """A folder of meshes. Left out, the objects are procedural."""
+    split: Annotated[str | None, arg(metavar="NAME")] = None
+    """Use only this split of the folder's objects.csv."""
+    seed: Annotated[int, arg(metavar="S")] = 0
+    """Decides every episode."""
+    gif: Annotated[Path | None, arg(metavar="OUT.gif")] = None
+    """Write a movie of the first episode here."""
+
+    def scenario(self) -> Scenario:
+        """The episodes. Every option is checked on the way."""
+        check_counts(episodes=self.episodes)
+        if self.gif:
+            check_gif_path(self.gif)
+        return Scenario(self.objects, self.split, *self._movement(), self.seed)
+
+    def _movement(self) -> tuple[str | None, float | None, float | None]:
+        return "static", None, None
+
+
+@dataclass(frozen=True)
+class MovingOptions(EpisodeOptions):
+    motion: MotionName = None
+    """rotation, line, circle, random, static or conveyor. Left out, the first four in turn."""
+    speed: Annotated[float | None, arg(metavar="V")] = None
+    """m/s. Left out, 0.08 on the conveyor, and otherwise drawn for each episode."""
+    spin: Annotated[float | None, arg(metavar="W")] = None
+    """Degrees/s, for rotation, line, circle and random. Left out, drawn for each episode."""
+
+    def _movement(self) -> tuple[str | None, float | None, float | None]:
+        return self.motion, self.speed, self.spin
