@@ -80,10 +80,9 @@ def _with_lines(iterable: Iterable[T], description: str, total: int | None) -> I
         return now
 
     logged, done = log(0), 0
-    for item in iterable:
-        if done and time.monotonic() - logged >= _LOG_INTERVAL:
-            logged = log(done)
+    for done, item in enumerate(iterable, 1):
         yield item
-        done += 1
+        if done != total and time.monotonic() - logged >= _LOG_INTERVAL:
+            logged = log(done)
     if done:
         log(done)

@@ -14,7 +14,7 @@ class Stack:
 
     def __init__(self, profile: Profile, urdf: str, actor: Actor | None = None) -> None:
         """`actor` stands in for the learned policy."""
-        kinematics = Kinematics(urdf, profile.arm)
+        self.kinematics = kinematics = Kinematics(urdf, profile.arm)
         self.perception = PerceptionStage(profile, kinematics)
         self.policy = PolicyStage(profile, kinematics, actor)
         self.controller = Controller(profile, kinematics)

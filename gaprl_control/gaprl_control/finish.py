@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaprl_control.body import Body
-from gaprl_control.steering import closing_twist, pose_error
+from gaprl_control.steering import closing_twist
+from gaprl_core.body import Body
 from gaprl_core.grasps import Grasp, nearest_turn
-from gaprl_core.poses import Array, exp_rotation, make_pose
+from gaprl_core.poses import Array, exp_rotation, make_pose, pose_error
 from gaprl_core.prediction import Target
 from gaprl_core.profile import Profile
 
-_CLEARANCE = 0.025
+_CLEARANCE = 0.03
 """m by which a grasp's width exceeds the object's thickness."""
 _NEAR = 0.05, math.radians(15)
 """m and rad from the grasp within which the finish may start."""
@@ -85,11 +85,13 @@ class Finish:
     def escort(self, time: float, tool: Array, gaps: tuple[float, float]) -> Array:
         """The twist (6,), as in `advance`, while the fingers close."""
         # Pads that sink at all as they bite press the object into its support, very hard.
-        if self._touched is None and gaps[1] < self._width - _CLEARANCE:
+        # Wide open, the width says little of when they will touch, so the rise lasts longer.
+        unknown = self._width >= self._profile.gripper.opening - 1e-3
+        if self._touched is None and (unknown or gaps[1] < self._width - _CLEARANCE):
             self._touched = time
         goal = self._goal(time, gaps)
         if self._touched is not None:
-            goal[2, 3] += min(_RISE[0] * (time - self._touched), _RISE[1])
+            goal[2, 3] += min(_RISE[0] * (time - self._touched), _RISE[1] * (1 + unknown))
         return self._closing(pose_error(tool, goal))
 
     def _goal(self, time: float, gaps: tuple[float, float]) -> Array:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from gaprl_control.servo import Servo
-from gaprl_control.steering import closing_rates, closing_twist, pose_error
+from gaprl_control.steering import closing_rates, closing_twist
 from gaprl_core.kinematics import Kinematics
-from gaprl_core.poses import Array, make_pose
+from gaprl_core.poses import Array, make_pose, pose_error
 from gaprl_core.prediction import Target
 from gaprl_core.profile import Profile
 

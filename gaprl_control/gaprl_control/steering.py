@@ -4,19 +4,13 @@ import math
 
 import numpy as np
 
-from gaprl_core.poses import Array, log_rotation
+from gaprl_core.poses import Array
 from gaprl_core.profile.control import Limits
 
 _EASING = 0.035
 """s: the time constant of the end of a move."""
 _BRAKING = 0.5
 """The share of the acceleration limit with which a move plans to stop."""
-
-
-def pose_error(base_from_tool: Array, base_from_goal: Array) -> Array:
-    """(6,) m and rad: the shift and the rotation vector from the tool to the goal."""
-    turn = log_rotation(base_from_goal[:3, :3] @ base_from_tool[:3, :3].T)
-    return np.concatenate([base_from_goal[:3, 3] - base_from_tool[:3, 3], turn])
 
 
 def closing_rates(error: Array, limits: Limits) -> tuple[float, float]:

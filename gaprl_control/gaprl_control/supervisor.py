@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from gaprl_control.body import Body
 from gaprl_control.ik import Solver
+from gaprl_core.body import Body
 from gaprl_core.errors import InputError
 from gaprl_core.kinematics import Kinematics, Posture
 from gaprl_core.poses import Array, clip_norm

@@ -66,3 +66,9 @@ def clip_norm(vector: Array, limit: float) -> Array:
     """`vector`, shortened to `limit` if it is longer."""
     norm = float(np.sqrt(vector @ vector))
     return vector if norm <= limit else vector * (limit / norm)
+
+
+def pose_error(base_from_tool: Array, base_from_goal: Array) -> Array:
+    """(6,) m and rad: the shift and the rotation vector from the tool to the goal."""
+    turn = log_rotation(base_from_goal[:3, :3] @ base_from_tool[:3, :3].T)
+    return np.concatenate([base_from_goal[:3, 3] - base_from_tool[:3, 3], turn])

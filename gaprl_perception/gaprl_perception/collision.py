@@ -7,8 +7,10 @@ from gaprl_core.grasps import GraspSet, grasp_distances
 from gaprl_core.poses import Array
 from gaprl_core.profile.gripper import Gripper
 
-_WIDENINGS = np.array([0.0, 0.006, -0.005, 0.014, -0.01])
-"""m, tried in this order."""
+_ROOM = 0.018
+"""m wanted between each finger and the object, to allow for errors of aim."""
+_WIDENINGS = np.array([0.0, 0.006, -0.005, -0.01])
+"""m, tried in this order where there is not that much room."""
 _BACK_OFF = 0.012
 """m: the most that a grasp is drawn back along its approach."""
 _MARGIN = 0.001
@@ -20,17 +22,18 @@ _FEWEST = 3
 
 
 def fit_grasps(grasps: GraspSet, points: Array, plane: Array, gripper: Gripper) -> GraspSet:
-    """The same grasps, each opened or drawn back a little so that it clears `points` (N, 3).
+    """The same grasps, each opened, centred or drawn back a little to clear `points` (N, 3).
 
     That lowers its score. It scores zero if it still collides, or has nothing between its pads.
     """
-    widths, retreats = _fit(
+    plane = np.minimum(plane, 1e6)  # Fast maths cannot be trusted with an infinity.
+    widths, shifts, retreats = _fit(
         grasps.poses, grasps.widths, points, plane, gripper.boxes(0.0), gripper.opening
     )
     fits = retreats <= _BACK_OFF
     retreats = np.where(fits, retreats, 0.0)
     poses = grasps.poses.copy()
-    poses[:, :3, 3] -= retreats[:, None] * poses[:, :3, 2]
+    poses[:, :3, 3] += shifts[:, None] * poses[:, :3, 0] - retreats[:, None] * poses[:, :3, 2]
     penalties = 0.3 * (retreats / _BACK_OFF) ** 2 + 10 * np.maximum(grasps.widths - widths, 0)
     return GraspSet(poses, widths, fits * grasps.scores * (1 - penalties), grasps.ids)
 
@@ -49,11 +52,11 @@ def distinct(grasps: GraspSet, limit: int, distance: float = 0.02, angle: float 
 @njit(cache=True, fastmath=True)
 def _fit(
     poses: Array, widths: Array, points: Array, plane: Array, closed: Array, opening: float
-) -> tuple[Array, Array]:
-    fitted, retreats = widths.copy(), np.ones(len(poses))
+) -> tuple[Array, Array, Array]:
+    fitted, shifts, retreats = widths.copy(), np.zeros(len(poses)), np.ones(len(poses))
     local = np.empty((len(points), 3))
     side, pad = closed[0, 1, 1], closed[0, 1, 2]
-    reach = max(closed[4, 1, 0], closed[2, 1, 0] + opening / 2) + _MARGIN
+    reach = max(closed[4, 1, 0], closed[2, 1, 0] + opening / 2) + _ROOM + _MARGIN
     for k in range(len(poses)):
         pose, count = poses[k], 0
         for i in range(len(points)):
@@ -69,27 +72,51 @@ def _fit(
             high = y < closed[4, 1, 1] + _MARGIN and z < closed[4, 1, 2] + _MARGIN
             count += abs(x) < reach and (low or high) and z > closed[4, 0, 2] - _SWEEP
         up = np.array([(plane[:3] * pose[:3, axis]).sum() for axis in range(4)])
-        for widening in _WIDENINGS:
-            width = min(opening, max(0.0, widths[k] + widening))
-            retreat = 0.0
-            for box in range(len(closed)):
-                shift = 0.0 if box == 4 else width / 2 * (1 - 2 * (box % 2))
-                left, right = closed[box, 0, 0] + shift, closed[box, 1, 0] + shift
-                half, front = closed[box, 1, 1], closed[box, 1, 2]
-                lowest = min(up[0] * left, up[0] * right) - abs(up[1]) * half + up[2] * front
-                if up[3] + lowest - _MARGIN < -plane[3]:
-                    sunk = _MARGIN - plane[3] - up[3] - lowest
-                    retreat = max(retreat, sunk / max(-up[2], 1e-3))
-                for i in range(count):
-                    x, y = local[i, 0], abs(local[i, 1])
-                    if left - _MARGIN < x < right + _MARGIN and y < half + _MARGIN:
-                        retreat = max(retreat, front + _MARGIN - local[i, 2])
+        up[3] += plane[3]
+        centre, roomy = _roomy(local[:count], widths[k], closed, opening)
+        for trial in range(-1, len(_WIDENINGS)):
+            shift = centre if trial < 0 else 0.0
+            width = roomy if trial < 0 else min(opening, max(0.0, widths[k] + _WIDENINGS[trial]))
+            retreat = _retreat(local[:count], up, shift, width, closed)
             held = 0
             for i in range(count):
-                inside = abs(local[i, 0]) < width / 2 and abs(local[i, 1]) < side
+                inside = abs(local[i, 0] - shift) < width / 2 and abs(local[i, 1]) < side
                 held += inside and -pad < local[i, 2] + retreat < pad - 0.003
             if held >= _FEWEST and retreat < retreats[k] - 0.002:
-                fitted[k], retreats[k] = width, retreat
+                fitted[k], shifts[k], retreats[k] = width, shift, retreat
             if retreats[k] <= 0.002:
                 break
-    return fitted, retreats
+    return fitted, shifts, retreats
+
+
+@njit(cache=True, fastmath=True)
+def _roomy(local: Array, width: float, closed: Array, opening: float) -> tuple[float, float]:
+    """The centre and width of a gap that takes in this one, and leaves room round what is in it."""
+    low, high = np.float64(width), np.float64(-width)
+    for i in range(len(local)):
+        x, y, z = local[i]
+        if abs(x) < width / 2 + 0.004 and abs(y) < closed[0, 1, 1] and z < closed[0, 1, 2]:
+            low, high = min(low, x), max(high, x)
+    left, right = min(-width / 2, low - _ROOM), max(width / 2, high + _ROOM)
+    # What the fingers cannot span comes off the side that has more room.
+    spare = max(right - left - opening, 0.0) / 2
+    return min(max((low + high) / 2, (left + right) / 2 - spare), (left + right) / 2 + spare), min(
+        right - left, opening
+    )
+
+
+@njit(cache=True, fastmath=True)
+def _retreat(local: Array, plane: Array, shift: float, width: float, closed: Array) -> float:
+    """How far the gripper must draw back to clear the points and the plane, all in its frame."""
+    retreat = 0.0
+    for box in range(len(closed)):
+        offset = shift + (0.0 if box == 4 else width / 2 * (1 - 2 * (box % 2)))
+        left, right = closed[box, 0, 0] + offset, closed[box, 1, 0] + offset
+        half, front = closed[box, 1, 1], closed[box, 1, 2]
+        lowest = min(plane[0] * left, plane[0] * right) - abs(plane[1]) * half + plane[2] * front
+        retreat = max(retreat, (_MARGIN - plane[3] - lowest) / max(-plane[2], 1e-3))
+        for i in range(len(local)):
+            x, y = local[i, 0], abs(local[i, 1])
+            if left - _MARGIN < x < right + _MARGIN and y < half + _MARGIN:
+                retreat = max(retreat, front + _MARGIN - local[i, 2])
+    return retreat

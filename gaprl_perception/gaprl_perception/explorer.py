@@ -9,37 +9,40 @@ from gaprl_perception.cloud import farthest_points
 TRACKED, COMPLEMENTARY = 48, 16
 _BALL = 0.025
 """m round each previous centre."""
-_FARTHEST = 0.1
-"""m from the target. A complementary centre beyond this belongs to something else."""
 _SPACING = 0.012
 """m. Centres closer than this give the same grasps, so a small object gets fewer."""
 
 
-def regional_points(points: Array, labels: Array, previous: Array) -> Array:
-    """A mask of the target's `points` (N, 3), given its `previous` centres carried forward to now.
+def survey(points: Array) -> Array:
+    """Centres (K, 3) spread over all `points` (N, 3), for when there are no previous ones."""
+    return np.asarray(points[farthest_points(points, TRACKED + COMPLEMENTARY, spacing=_SPACING)])
 
-    Those are the points round the centres, and all others that share a cluster label with them.
+
+def target_mask(points: Array, labels: Array, previous: Array) -> Array:
+    """The distance filter: which `points` (N, 3) are joined to those round the `previous` centres.
+
+    Points are joined if they share a cluster label. The centres have been carried forward to now.
     """
-    gaps = cKDTree(previous).query(points, distance_upper_bound=_BALL)[0]
-    near = np.bincount(labels, np.isfinite(gaps))
+    near = np.bincount(labels, _in_balls(points, previous))
     # The main cluster may have only begun to come into view. Others must lie mostly on the target.
     ours = near > 0.5 * np.bincount(labels)
     ours[near.argmax()] |= near.max() > 0
     return np.asarray(ours[labels])
 
 
-def explore(points: Array, on_target: Array, seeds: Array) -> tuple[Array, Array]:
-    """Region centres (K, 3), and a mask of those that are tracked rather than complementary.
+def explore(points: Array, previous: Array, seeds: Array) -> Array:
+    """Centres (K, 3) on the target's `points` (N, 3): tracked ones, then complementary ones.
 
-    The first are the target's points nearest to `seeds` (S, 3), in order. With no point
-    `on_target`, all centres are complementary.
+    Tracked centres lie round the `previous` ones, and the first are those nearest to `seeds`
+    (S, 3), in order. Complementary centres cover what has newly come into view.
     """
-    if not on_target.any():
-        centres = points[farthest_points(points, TRACKED + COMPLEMENTARY, spacing=_SPACING)]
-        return centres, np.zeros(len(centres), bool)
-    target, others = points[on_target], points[~on_target]
-    tree = cKDTree(target)
-    tracked = target[farthest_points(target, TRACKED, tree.query(seeds)[1], _SPACING)]
-    others = others[np.isfinite(tree.query(others, distance_upper_bound=_FARTHEST)[0])]
-    centres = np.vstack([tracked, others[farthest_points(others, COMPLEMENTARY, spacing=_SPACING)]])
-    return centres, np.arange(len(centres)) < len(tracked)
+    near = _in_balls(points, previous)
+    near[first := cKDTree(points).query(seeds)[1]] = True
+    old, new = points[near], points[~near]
+    tracked = old[farthest_points(old, TRACKED, np.cumsum(near)[first] - 1, _SPACING)]
+    room = COMPLEMENTARY if len(tracked) else TRACKED + COMPLEMENTARY
+    return np.vstack([tracked, new[farthest_points(new, room, spacing=_SPACING)]])
+
+
+def _in_balls(points: Array, centres: Array) -> Array:
+    return np.asarray(cKDTree(centres).query(points, distance_upper_bound=_BALL)[0] < np.inf)

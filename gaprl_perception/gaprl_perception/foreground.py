@@ -8,12 +8,12 @@ from gaprl_core.camera import DepthFrame
 from gaprl_core.poses import Array, invert, transform
 from gaprl_core.profile import Profile
 from gaprl_perception.cloud import clusters, deproject, outside_boxes, voxelise
-from gaprl_perception.support import refit_plane
+from gaprl_perception.support import SAG, plane_near
 
-_SAG = 0.03
-"""m by which the support may appear off its height in the profile."""
 _HALO = np.array([[-0.006, -0.012, -0.006], [0.006, 0.012, 0.008]])
 """m round the gripper's boxes, for calibration error and blurred edges."""
+_AURA = np.array([[-0.022, -0.03, -0.02], [0.022, 0.03, 0.02]])
+"""m round them, for a gripper that is less like its boxes or a camera that is further off."""
 _SPECK = 12
 """Voxels. A smaller cluster is noise."""
 
@@ -25,20 +25,25 @@ class Foreground(NamedTuple):
     """(N,): each point's cluster."""
     plane: Array
     """(4,): the support as this image shows it."""
+    eye: Array
+    """(3,) m: the camera's position."""
 
 
 def foreground(
-    frame: DepthFrame, base_from_tool: Array, gap: float, profile: Profile
+    frame: DepthFrame, base_from_camera: Array, base_from_tool: Array, gap: float, profile: Profile
 ) -> Foreground:
     """`gap` is the gripper's, in m, at the image's stamp."""
-    base_from_camera = base_from_tool @ profile.calibration.pose
     support = profile.workspace.support
-    bounds = profile.workspace.bounds - [[0, 0, _SAG], [0, 0, 0]]
+    bounds = profile.workspace.bounds - [[0, 0, SAG], [0, 0, 0]]
     sparse = deproject(frame, base_from_camera, bounds, sparseness=7)
-    plane = refit_plane(sparse, np.array([0.0, 0.0, 1.0, -support]))
+    plane = plane_near(sparse, eye := base_from_camera[:3, 3], np.array([0.0, 0.0, 1.0, -support]))
     points, _ = voxelise(deproject(frame, base_from_camera, bounds, plane))
-    boxes = profile.gripper.boxes(gap) + _HALO - (0, 0, profile.gripper.setback(gap))
-    points = points[outside_boxes(transform(invert(base_from_tool), points), boxes)]
+    local = transform(invert(base_from_tool), points)
+    boxes = profile.gripper.boxes(gap) - (0, 0, profile.gripper.setback(gap))
+    apart = outside_boxes(local, boxes + _HALO)
+    points, local = points[apart], local[apart]
     labels = clusters(points)
-    solid = np.bincount(labels)[labels] >= _SPECK
-    return Foreground(points[solid], labels[solid], plane)
+    # A cluster that only clings to the gripper is part of it. Chasing that would never end.
+    clear = np.bincount(labels, outside_boxes(local, boxes + _AURA))
+    solid = clear[labels] >= _SPECK
+    return Foreground(points[solid], labels[solid], plane, eye)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +16,8 @@ _PRIOR = np.diag(np.array([0.2, 0.2, 0.02, 0.03, 0.03, 0.25]) ** 2)
 """Of a new target's twist. Things on a support seldom rise or roll."""
 _DRIFT = np.diag(np.array([0.04, 0.04, 0.01, 0.02, 0.02, 0.1]) ** 2)
 """What a second adds to the twist's covariance."""
-_MISFIT, _ROUGHNESS = 0.0008, 0.007
-"""m: the errors of a registration and of a rough shift."""
+_MISFIT = 0.0008
+"""m: the error of a registration."""
 _FASTEST = 0.6
 """m/s."""
 _FLAT = 0.04
@@ -24,8 +25,8 @@ _FLAT = 0.04
 _SPIN_MEMORY = 0.7
 """s over which a turn that the images do not confirm is forgotten."""
 _ROUNDS = 2
-_UNSURE = 0.04
-"""m/s. With more doubt than this, the estimate starts afresh."""
+_GOOD_FIT, _CLEARLY = 0.85, 0.02
+"""Below the first, a fresh estimate is made. It wins if its fit is better by the second."""
 
 
 class MotionFilter:
@@ -46,34 +47,49 @@ class MotionFilter:
 
     def update(self, view: View) -> None:
         stamp, position = view.frame.stamp, view.points.mean(0)
-        predicted = self.predict(stamp)
-        prior = twist = predicted.twist_at(position)
+        prior = self.predict(stamp).twist_at(position)
         prior[3:] *= np.exp((self.seen - stamp) / _SPIN_MEMORY)
-        information = np.linalg.inv(self._covariance + _DRIFT * (stamp - self.seen))
+        covariance = self._covariance + _DRIFT * (stamp - self.seen)
         while len(self._views) > 1 and self._views[1].frame.stamp <= stamp - _BASELINE:
             self._views.popleft()
         earlier = self._views[0]
-        seconds = stamp - earlier.frame.stamp
-        radius = float(np.sqrt(view.points.var(0).sum())) + 1e-3
-        rounds = _ROUNDS
-        if earlier is self._first or predicted.speed_sigma > _UNSURE:
-            # Each longer baseline from the first view supersedes the last, and may undo its error.
-            information = np.linalg.inv(_PRIOR)
-            velocity = clip_norm(rough_shift(earlier, view)[:2] / seconds, _FASTEST)
-            gain = _PRIOR[0, 0] / (_PRIOR[0, 0] + (_ROUGHNESS / seconds) ** 2)
-            twist = prior = np.array([*gain * velocity, 0, 0, 0, 0])
-            rounds *= 2
-        for _ in range(rounds):
-            motion = Target(0, position - twist[:3] * seconds, twist).motion(seconds)
-            hessian, pull = _observable(*align(earlier, view, motion, position), radius)
-            posterior = information + hessian * (seconds / _MISFIT) ** 2
-            descent = pull * seconds / _MISFIT**2 - information @ (twist - prior)
-            twist = twist + np.linalg.solve(posterior, descent)
-        self._target = Target(self._target.id, position, twist)
-        # A large correction means that more is to come: registration has a short reach.
-        correction = twist - prior
-        self._covariance = np.linalg.inv(posterior) + np.outer(correction, correction)
+        # Each longer baseline from the first view supersedes the last, and may undo its error.
+        young = earlier is self._first
+        estimate = _register(earlier, view, prior, _PRIOR if young else covariance, 1 + young)
+        if estimate.fit < _GOOD_FIT:
+            # Registration has a short reach, so start again from a guess that needs none.
+            shift = rough_shift(earlier, view)[:2]
+            velocity = clip_norm(shift / (stamp - earlier.frame.stamp), _FASTEST)
+            afresh = _register(earlier, view, np.array([*velocity, 0, 0, 0, 0]), _PRIOR, 2)
+            if afresh.fit > estimate.fit + _CLEARLY:
+                estimate = afresh
+        self._target = Target(self._target.id, position, estimate.twist)
+        self._covariance = estimate.covariance
         self._views.append(view)
+
+
+class _Estimate(NamedTuple):
+    twist: Array
+    covariance: Array
+    fit: float
+
+
+def _register(
+    earlier: View, later: View, prior: Array, covariance: Array, effort: int
+) -> _Estimate:
+    """The twist about the later view's centroid, by Newton's method from `prior` (6,)."""
+    seconds, position = later.frame.stamp - earlier.frame.stamp, later.points.mean(0)
+    radius = float(np.sqrt(later.points.var(0).sum())) + 1e-3
+    twist, information = prior, np.linalg.inv(covariance)
+    for _ in range(_ROUNDS * effort):
+        motion = Target(0, position - twist[:3] * seconds, twist).motion(seconds)
+        hessian, pull, fit = align(earlier, later, motion, position)
+        hessian, pull = _observable(hessian, pull, radius)
+        posterior = information + hessian * (seconds / _MISFIT) ** 2
+        descent = pull * seconds / _MISFIT**2 - information @ (twist - prior)
+        twist = twist + np.linalg.solve(posterior, descent)
+    # A large correction means that more is to come.
+    return _Estimate(twist, np.linalg.inv(posterior) + np.outer(twist - prior, twist - prior), fit)
 
 
 def _observable(hessian: Array, pull: Array, radius: float) -> tuple[Array, Array]:

@@ -52,15 +52,16 @@ def rough_shift(earlier: View, later: View) -> Array:
     return np.asarray(shift)
 
 
-def align(earlier: View, later: View, motion: Array, pivot: Array) -> tuple[Array, Array]:
-    """The Hessian (6, 6) and the descent direction (6,) of the misfit left by `motion` (4, 4).
+def align(earlier: View, later: View, motion: Array, pivot: Array) -> tuple[Array, Array, float]:
+    """The Hessian (6, 6) and descent direction (6,) of the misfit left by `motion`, and the fit.
 
-    They are for a further shift in m and turn in rad about `pivot`, averaged over the points.
+    The first two are for a further shift in m and turn in rad about `pivot`, averaged over the
+    points. The fit is about the share of points that lie on the other view's surface.
     """
     moved, points = overlap(earlier, later, motion)
-    hessian, forward = _pull(moved - pivot, points - pivot)
-    more, backward = _pull(points - pivot, moved - pivot)
-    return (hessian + more) / 2, (forward - backward) / 2
+    hessian, forward, fit = _pull(moved - pivot, points - pivot)
+    more, backward, refit = _pull(points - pivot, moved - pivot)
+    return (hessian + more) / 2, (forward - backward) / 2, (fit + refit) / 2
 
 
 @njit(cache=True)
@@ -77,13 +78,13 @@ def _could_see(points: Array, image: Array, scale: float, lens: Array) -> Array:
 
 
 @njit(cache=True, fastmath=True)
-def _pull(sources: Array, surface: Array) -> tuple[Array, Array]:
+def _pull(sources: Array, surface: Array) -> tuple[Array, Array, float]:
     """Newton's terms for moving `sources` up the log density of the blurred `surface`.
 
     Inside a flat patch that density has no slope or curvature, so only edges and bends resist
     sliding, and no normals are needed.
     """
-    hessian, pull = np.zeros((6, 6)), np.zeros(6)
+    hessian, pull, fit = np.zeros((6, 6)), np.zeros(6), 0.0
     surface = surface[np.argsort(surface[:, 0])]
     xs, reach = surface[:, 0].copy(), 3 * _KERNEL
     jacobian, mean, spread, offset = np.eye(3, 6), np.zeros(3), np.zeros((3, 3)), np.zeros(3)
@@ -106,6 +107,7 @@ def _pull(sources: Array, surface: Array) -> tuple[Array, Array]:
         mean /= total
         # A point with almost nothing near it is probably an outlier.
         trust = total / (total + 0.3) * stride / len(sources)
+        fit += trust
         jacobian[0, 4], jacobian[0, 5], jacobian[1, 3] = z, -y, -z
         jacobian[1, 5], jacobian[2, 3], jacobian[2, 4] = x, y, -x
         for a in range(3):
@@ -117,4 +119,4 @@ def _pull(sources: Array, surface: Array) -> tuple[Array, Array]:
                     for column in range(6):
                         term = jacobian[a, row] * stiffness * jacobian[b, column]
                         hessian[row, column] += trust * term
-    return hessian, pull
+    return hessian, pull, fit

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from gaprl_core.camera import DepthFrame
 from gaprl_core.grasps import GraspSet
-from gaprl_core.poses import Array, frame_along
+from gaprl_core.poses import Array
 from gaprl_core.profile.gripper import Gripper
 from gaprl_perception.cloud import clear_height, clusters, deproject, farthest_points, voxelise
-from gaprl_perception.collision import distinct, fit_grasps
+from gaprl_perception.collision import distinct
 from gaprl_perception.log.detector import Detector
 from gaprl_perception.scenery import in_view, off_walls
 from gaprl_perception.support import find_plane
@@ -24,7 +24,6 @@ _SPACING = 0.007
 """m between centres, when there are not too many."""
 _CANDIDATES = 1500
 _LIMIT = 100
-_LEAST_SCORE = 0.2
 _SPECK = 25
 """Voxels."""
 
@@ -57,9 +56,7 @@ def _detect(
     ranges = np.linalg.norm(points - eye, axis=1)
     points = points[ranges < np.quantile(ranges, 0.05) + _DEPTH_OF_FIELD]
     plane = find_plane(points, eye)
-    approach = points.mean(0) - eye + (0, 0, 1e-9)
     if np.isfinite(plane[3]):
-        approach = -plane[:3]
         noise = clear_height(eye @ plane[:3] + plane[3], np.linalg.norm(points - eye, axis=1))
         points = points[points @ plane[:3] + plane[3] >= noise]
     points, _ = voxelise(points)
@@ -68,15 +65,14 @@ def _detect(
     centres = points[farthest_points(points, _CENTRES, spacing=_SPACING)]
     if not len(centres):
         return GraspSet.empty()
-    proposals = Detector(weights, gripper).propose(
-        points, centres, frame_along(approach), eye, plane
-    )
-    grasps, _ = proposals.best(_CANDIDATES, _LEAST_SCORE)
+    detector = Detector(weights, gripper)
+    proposals = detector.propose(points, centres, eye, plane)
+    grasps, _ = proposals.best(_CANDIDATES)
     grasps = grasps.take(distinct(grasps, _CANDIDATES, 0.006, 0.2))
-    grasps = fit_grasps(grasps, readings, plane, gripper)
+    grasps = detector.calibrated(detector.fit(grasps, readings, plane), proposals.axes[:, 2])
     return replace(grasps, scores=grasps.scores * off_walls(grasps.positions, points))
 
 
 def _best(grasps: GraspSet) -> GraspSet:
-    grasps = grasps.take(grasps.scores >= _LEAST_SCORE).best_first()
+    grasps = grasps.best_first()
     return grasps.take(distinct(grasps, _LIMIT))

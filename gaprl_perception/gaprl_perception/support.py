@@ -5,42 +5,22 @@ import numpy as np
 from gaprl_core.poses import Array
 from gaprl_perception.cloud import NO_PLANE
 
-_BANDS = (0.02, 0.008, 0.004)
-"""m. Each round fits the points this close to the last round's plane."""
+SAG = 0.03
+"""m by which the support may appear off its expected height."""
+_LEVEL = np.cos(np.radians(4))
+_BAND = 0.004
+"""m from a plane, within which a point is on it."""
 _FEWEST = 30
 _STIFFNESS = 0.01
-"""m^2: how hard a patch too small to show a slope is held to the slope expected."""
-_TRIALS = 1000
-_SAMPLE = 2000
+"""m^2: how hard a patch too small to show a slope is held to the slope that it was found with."""
 
 
-def refit_plane(points: Array, plane: Array) -> Array:
-    """The plane (4,) that `points` (N, 3) show near the expected `plane`, or else that one."""
-    for band in _BANDS:
-        heights = points @ plane[:3] + plane[3]
-        if (near := np.abs(heights) < band).sum() < _FEWEST:
-            break
-        # Objects only ever add points above the plane, so the median resists them.
-        middle = np.median(heights[near])
-        near &= np.abs(heights - middle) <= band / 2
-        if near.sum() < _FEWEST:
-            break
-        centre = points[near].mean(0)
-        offsets = points[near] - centre
-        scatter = offsets.T @ offsets - _STIFFNESS * np.outer(plane[:3], plane[:3])
-        normal = np.linalg.eigh(scatter)[1][:, 0]
-        normal *= np.sign(normal @ plane[:3])
-        plane = np.append(normal, -normal @ centre)
-    return plane
-
-
-def candidate_planes(points: Array, eye: Array) -> tuple[Array, Array]:
+def candidate_planes(points: Array, eye: Array, trials: int = 1000) -> tuple[Array, Array]:
     """RANSAC's planes (P, 4) that face `eye` (3,), and the heights (S, P) of a sample of points."""
     if not len(points):
         return np.empty((0, 4)), np.empty((0, 0))
-    rng = np.random.default_rng(0)
-    points = points[rng.integers(len(points), size=_SAMPLE)]
-    a, b, c = points[rng.integers(_SAMPLE, size=(3, _TRIALS))]
+    points = points[np.random.default_rng(0).integers(len(points), size=3 * trials)]
+    a, b, c = points.reshape(3, trials, 3)
     normals = np.cross(b - a, c - a)
     normals *= np.where(((eye - a) * normals).sum(1, keepdims=True) < 0, -1, 1)
     lengths = np.linalg.norm(normals, axis=1, keepdims=True)
@@ -49,16 +29,38 @@ def candidate_planes(points: Array, eye: Array) -> tuple[Array, Array]:
     return planes, points @ planes[:, :3].T + planes[:, 3]
 
 
+def plane_near(points: Array, eye: Array, expected: Array) -> Array:
+    """The support that `points` (N, 3) show near the `expected` plane (4,), or else that plane."""
+    points = points[np.abs(points @ expected[:3] + expected[3]) < SAG]
+    planes, heights = candidate_planes(points, eye, 40)
+    if len(points) < _FEWEST or not (level := planes[:, :3] @ expected[:3] > _LEVEL).any():
+        return expected
+    return _polished(points, planes[level][_merits(heights[:, level]).argmax()])
+
+
 def find_plane(points: Array, eye: Array) -> Array:
     """The support among `points` (N, 3) that were seen from `eye` (3,), or `NO_PLANE`."""
     planes, heights = candidate_planes(points, eye)
-    if not len(planes):
+    if not len(planes) or (merits := _merits(heights)).max() < 0.12:
         return NO_PLANE
-    # A plane with much behind it is the top of something.
-    merits = (np.abs(heights) < _BANDS[-1]).mean(0) - 0.5 * (heights < -0.012).mean(0)
     plane = planes[merits.argmax()]
-    on_it = points[np.abs(points @ plane[:3] + plane[3]) < _BANDS[-1]]
+    on_it = points[np.abs(points @ plane[:3] + plane[3]) < _BAND]
     # One that is narrow is an object's own face.
-    if merits.max() < 0.12 or np.linalg.eigvalsh(np.cov(on_it.T))[1] < 0.035**2:
-        return NO_PLANE
-    return refit_plane(points, plane)
+    narrow = np.linalg.eigvalsh(np.cov(on_it.T))[1] < 0.035**2
+    return NO_PLANE if narrow else _polished(points, plane)
+
+
+def _merits(heights: Array) -> Array:
+    """A plane with much under it is the top of something."""
+    return np.asarray((np.abs(heights) < _BAND).mean(0) - (heights < -2 * _BAND).mean(0) / 2)
+
+
+def _polished(points: Array, plane: Array) -> Array:
+    for _ in range(2):
+        near = points[np.abs(points @ plane[:3] + plane[3]) < _BAND]
+        offsets = near - (centre := near.mean(0))
+        scatter = offsets.T @ offsets - _STIFFNESS * np.outer(plane[:3], plane[:3])
+        normal = np.linalg.eigh(scatter)[1][:, 0]
+        normal *= np.sign(normal @ plane[:3])
+        plane = np.append(normal, -normal @ centre)
+    return plane

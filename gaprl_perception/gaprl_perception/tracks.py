@@ -1,13 +1,15 @@
 """Grasps that keep their ids: each rides on the target and is checked again in every image."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from gaprl_core.grasps import GraspSet, nearest_turn
 from gaprl_core.poses import Array, transform
 from gaprl_perception.collision import distinct
+from gaprl_perception.log.detector import LEAST_SCORE
 
 LIMIT = 12
-LEAST_SCORE = 0.1
 _MEMORY = 0.08
 """s over which a grasp's pose, width and score are averaged."""
 _GATE = 0.02
@@ -17,14 +19,11 @@ _SENIORITY = 0.15
 
 
 class Tracks:
-    def __init__(self) -> None:
+    def __init__(self, ids: Iterator[int]) -> None:
         self.grasps = GraspSet.empty()
         self.seeds = np.empty((0, 3))
         """(N, 3) m: the centre of the region in which each grasp was found."""
-        self._next_id = 0
-
-    def clear(self) -> None:
-        self.grasps, self.seeds = GraspSet.empty(), np.empty((0, 3))
+        self._ids = ids
 
     def carry(self, motion: Array) -> None:
         self.grasps, self.seeds = self.grasps.transformed(motion), transform(motion, self.seeds)
@@ -57,5 +56,4 @@ class Tracks:
         rows = rows[np.argsort(-grasps.scores[rows], kind="stable")]
         self.grasps, self.seeds = grasps.take(rows), seeds[rows]
         for row in np.flatnonzero(self.grasps.ids < 0):
-            self.grasps.ids[row] = self._next_id
-            self._next_id += 1
+            self.grasps.ids[row] = next(self._ids)

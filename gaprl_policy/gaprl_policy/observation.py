@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 import numpy as np
+from scipy.special import logit
 
 from gaprl_core.grasps import GraspSet
 from gaprl_core.poses import Array, invert, transform
@@ -50,7 +51,7 @@ def observe(situation: Situation) -> dict[str, Array]:
     traits[: len(grasps)] = np.column_stack(
         [
             velocities @ axes * 5,
-            grasps.scores * 2,
+            logit(grasps.scores.clip(0.01, 0.99)) - 1.5,
             grasps.widths * 20,
             grasps.ids == situation.chosen,
         ]

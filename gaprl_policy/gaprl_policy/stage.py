@@ -13,6 +13,7 @@ from gaprl_core.messages import CartesianCommand, Detection, JointSample, Phase,
 from gaprl_core.profile import Profile
 from gaprl_policy.network import PolicyNet
 from gaprl_policy.observation import GRASPS, TWIST_UNITS, Action, Situation, observe
+from gaprl_policy.reach import Reach
 
 Actor = Callable[[Situation], Action | None]
 """One that returns None will call `PolicyStage.command` later."""
@@ -31,6 +32,7 @@ class PolicyStage:
             actor = lambda situation: network.act(observe(situation))  # noqa: E731
         self._actor, self._kinematics = actor, kinematics
         self._support = profile.workspace.support
+        self._reach = Reach(profile, kinematics)
         self._joints = JointHistory()
         self._pick = PickState(0.0, 0, Phase.IDLE)
         self._detection: Detection | None = None
@@ -64,6 +66,7 @@ class PolicyStage:
             rows = np.flatnonzero(grasps.ids == self._chosen)
             grasp = grasps[rows[0]] if len(rows) else None
             return CartesianCommand(now, seen.stamp, np.zeros(6), grasp, target, grasp is not None)
+        grasps = self._reach.prefer(now, grasps, joints.arm)
         height = base_from_tool[2, 3] - self._support
         situation = Situation(now, seen.stamp, base_from_tool, height, grasps, target, self._chosen)
         action = self._actor(situation)

@@ -20,7 +20,7 @@ Observation = dict[str, Array]
 _SHAPES = {"poses": (GRASPS, 3, 4), "traits": (GRASPS, TRAITS), "state": (STATE,)}
 
 
-class PickEnv(Env[Observation, Action]):
+class PickEnv(Env[Any, Any]):
     """A step is one decision of the policy, and a success pays 1.
 
     Searching and finishing need no decisions, so they pass inside a step. An episode that has
@@ -32,8 +32,8 @@ class PickEnv(Env[Observation, Action]):
     ) -> None:
         self._profile, self._episodes, self._camera_rate = profile, episodes, camera_rate
         boxes = {key: spaces.Box(-100, 100, shape) for key, shape in _SHAPES.items()}
-        self.observation_space = spaces.Dict(mask=spaces.MultiBinary(GRASPS), **boxes)
-        self.action_space = spaces.Dict(  # type: ignore[assignment]
+        self.observation_space = spaces.Dict({"mask": spaces.MultiBinary(GRASPS), **boxes})
+        self.action_space = spaces.Dict(
             grasp=spaces.Discrete(GRASPS), motion=spaces.Box(-1, 1, (7,))
         )
 
@@ -54,7 +54,9 @@ class PickEnv(Env[Observation, Action]):
         if self._waiting:
             situation = self._waiting.pop()
             row = min(int(action["grasp"]), len(situation.grasps) - 1)
-            command = self._stack.policy.command(situation, {**action, "grasp": row})
+            command = self._stack.policy.command(
+                situation, Action(grasp=row, motion=action["motion"])
+            )
             self._stack.controller.on_command(command)
             self._decisions += 1
         observation, info = self._run()

@@ -4,7 +4,7 @@ import pytest
 from gaprl_core.camera import DepthFrame, Intrinsics
 from gaprl_core.poses import exp_rotation, invert, make_pose, transform
 from gaprl_perception.cloud import NO_PLANE, clusters, deproject, farthest_points, voxelise
-from gaprl_perception.support import find_plane, refit_plane
+from gaprl_perception.support import find_plane, plane_near
 
 LENS = Intrinsics(200.0, 190.0, 40.3, 29.1)
 
@@ -58,7 +58,7 @@ def test_the_support_is_found_under_objects(seed):
     pose = make_pose(rng.normal(0, 0.004, 3), exp_rotation(rng.normal(0, 0.01, 3)))
     points, truth = transform(pose, points), np.array([0, 0, 1, 0]) @ invert(pose)
     eye = np.array([0, 0, 0.5])
-    for plane in (refit_plane(points, np.array([0.0, 0, 1, 0])), find_plane(points, eye)):
+    for plane in (plane_near(points, eye, np.array([0.0, 0, 1, 0])), find_plane(points, eye)):
         np.testing.assert_allclose(plane, truth, atol=0.002)
 
 

@@ -6,7 +6,7 @@ from gaprl_core.errors import InputError
 from gaprl_core.grasps import grasp_distances
 from gaprl_core.poses import make_pose
 from gaprl_perception.log import training
-from gaprl_perception.log.anchors import ORIENTATIONS, UNITS
+from gaprl_perception.log.anchors import UNITS
 from gaprl_perception.log.dataset import SYMMETRIES
 from gaprl_perception.log.detector import Proposals
 from gaprl_perception.log.network import LocalGraspNet
@@ -21,7 +21,7 @@ def regions():
 def labelled_grasps(regions, row, symmetry):
     labels = regions.batch(np.array([row]), np.array([symmetry]))[2]
     orientations = np.flatnonzero(labels[0, 0] > 0)
-    proposals = Proposals(np.zeros((1, 3)), ORIENTATIONS, labels * UNITS[:, None], 0.085)
+    proposals = Proposals(np.zeros((1, 3)), np.eye(3), labels * UNITS[:, None], 0.085)
     return proposals.grasps(0 * orientations, orientations)
 
 

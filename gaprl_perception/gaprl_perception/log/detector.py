@@ -1,6 +1,6 @@
 """Runs LoG on region centres, and turns its outputs into grasps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -8,16 +8,19 @@ import torch
 from scipy.special import expit
 
 from gaprl_core.grasps import GraspSet
-from gaprl_core.poses import Array, make_pose
+from gaprl_core.poses import Array, frame_along, make_pose
 from gaprl_core.profile.gripper import Gripper
+from gaprl_perception.collision import fit_grasps
 from gaprl_perception.log.anchors import OPENING, ORIENTATIONS, SCORE, UNITS
+from gaprl_perception.log.calibration import features
 from gaprl_perception.log.network import LocalGraspNet
 from gaprl_perception.log.regions import pool_regions, region_context
 
+LEAST_SCORE = 0.1
+"""Of quality. Worse grasps are never offered."""
 _BATCH = 256
-_TILT_COST = 0.6
-"""Logits per rad. Among orientations that are about as good, the straighter approach wins."""
-_TILTS = np.arccos(ORIENTATIONS[:, 2, 2])
+_AWKWARDNESS = 0.8 * np.arccos(ORIENTATIONS[:, 2, 2]) + np.abs(ORIENTATIONS[:, 2, 0])
+"""Logits. Of orientations that are about as good, a straight one that closes level wins."""
 
 
 @dataclass(frozen=True)
@@ -26,50 +29,50 @@ class Proposals:
 
     centres: Array
     """(K, 3) m."""
-    rotations: Array
-    """(R, 3, 3)."""
+    axes: Array
+    """(3, 3): the regions' axes. The third is the preferred approach."""
     outputs: Array
     """(K, 5, R): the score's logit, and the rest in m and rad."""
     opening: float
 
     def grasps(self, regions: Array, orientations: Array) -> GraspSet:
         logits, shifts, depths, widths, turns = self.outputs[regions, :, orientations].T
-        x, y, z = self.rotations[orientations].transpose(2, 0, 1)
+        x, y, z = (self.axes @ ORIENTATIONS[orientations]).transpose(2, 0, 1)
         positions = self.centres[regions] + shifts[:, None] * x + depths[:, None] * z
         cos, sin = np.cos(turns)[:, None], np.sin(turns)[:, None]
         poses = make_pose(positions, np.stack([cos * x + sin * y, cos * y - sin * x, z], 2))
         return GraspSet.untracked(poses, np.clip(widths, 0, self.opening), expit(logits))
 
-    def best(self, limit: int, least_score: float) -> tuple[GraspSet, Array]:
+    def best(self, limit: int = 40) -> tuple[GraspSet, Array]:
         """Up to `limit` grasps, best first, and their regions. No region gives more than three."""
-        merits = self.outputs[:, SCORE] - _TILT_COST * _TILTS
+        merits = self.outputs[:, SCORE] - _AWKWARDNESS
         by_angle = merits.reshape(len(merits), 3, -1)
         orientations = (by_angle.argmax(2) + np.arange(3) * by_angle.shape[2]).ravel()
         regions = np.repeat(np.arange(len(merits)), 3)
         rows = np.argsort(-merits[regions, orientations], kind="stable")[:limit]
-        rows = rows[expit(self.outputs[regions[rows], SCORE, orientations[rows]]) >= least_score]
+        rows = rows[expit(self.outputs[regions[rows], SCORE, orientations[rows]]) >= LEAST_SCORE]
         return self.grasps(regions[rows], orientations[rows]), regions[rows]
 
     def nearest(self, regions: Array, poses: Array) -> GraspSet:
         """In each of `regions`, the grasp whose orientation is closest to that of its pose."""
-        x, y, z = (poses[:, :3, axis] @ self.rotations[:, :, axis].T for axis in range(3))
+        x, y, z = (poses[:, :3, k] @ self.axes @ ORIENTATIONS[:, :, k].T for k in range(3))
         return self.grasps(regions, (np.abs(x + y) + z).argmax(1))
 
 
 class Detector:
     def __init__(self, weights: Path | None, gripper: Gripper) -> None:
         self.network = LocalGraspNet.load(weights)
-        self._opening = gripper.opening
+        self._gripper = gripper
 
-    def propose(
-        self, points: Array, centres: Array, axes: Array, eye: Array, plane: Array
-    ) -> Proposals:
+    def propose(self, points: Array, centres: Array, eye: Array, plane: Array) -> Proposals:
         """Grasps round `centres` (K, 3) in `points` (N, 3), which were seen from `eye` (3,).
 
-        The third column of `axes` (3, 3) is the preferred approach, and `plane` (4,) the support.
+        They prefer to come down on to the support `plane` (4,), or else along the line of sight.
         """
+        supported = np.isfinite(plane[3])
+        axes = frame_along(-plane[:3] if supported else centres.mean(0) - eye + (0, 0, 1e-9))
         # A wider gripper sees a smaller world.
-        scale = OPENING / self._opening
+        scale = OPENING / self._gripper.opening
         region_from_world = axes.T * scale
         points, local = (
             (part @ region_from_world.T).astype(np.float32) for part in (points, centres)
@@ -85,4 +88,12 @@ class Detector:
                 pillars = torch.from_numpy(pool_regions(points, local[rows], spans, turns))
                 outputs[rows] = self.network(pillars, torch.from_numpy(context[rows])).numpy()
         outputs *= (UNITS / (1, scale, scale, scale, 1))[:, None]
-        return Proposals(centres, axes @ ORIENTATIONS, outputs, self._opening)
+        return Proposals(centres, axes, outputs, self._gripper.opening)
+
+    def fit(self, grasps: GraspSet, points: Array, plane: Array) -> GraspSet:
+        return fit_grasps(grasps, points, plane, self._gripper)
+
+    def calibrated(self, grasps: GraspSet, down: Array) -> GraspSet:
+        """Fitted `grasps`, rescored from quality to the chance that they hold, best first."""
+        logits = features(grasps, down, self._gripper.opening) @ self.network.config["calibration"]
+        return replace(grasps, scores=expit(logits)).take(grasps.scores >= LEAST_SCORE).best_first()

@@ -1,5 +1,6 @@
 """LoG's network."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -7,6 +8,7 @@ from torch import Tensor, nn
 
 from gaprl_core.networks import Network
 from gaprl_perception.log.anchors import ORIENTATIONS, UNITS
+from gaprl_perception.log.calibration import IDENTITY
 from gaprl_perception.log.regions import CHANNELS, CONTEXT, GRID
 
 
@@ -14,9 +16,11 @@ class LocalGraspNet(Network):
     kind = "detector"
     shipped = Path(__file__).parents[1] / "weights" / "detector.safetensors"
 
-    def __init__(self, channels: int = 24, hidden: int = 384) -> None:
+    def __init__(
+        self, channels: int = 24, hidden: int = 384, calibration: Sequence[float] = IDENTITY
+    ) -> None:
         super().__init__()
-        self.config = {"channels": channels, "hidden": hidden}
+        self.config = {"channels": channels, "hidden": hidden, "calibration": tuple(calibration)}
         self.backbone = nn.Sequential(
             nn.Conv2d(CHANNELS, channels, 4, 2, 1),
             nn.ReLU(inplace=True),
@@ -39,7 +43,7 @@ class LocalGraspNet(Network):
         self.heads = nn.Sequential(
             nn.LayerNorm(hidden), nn.ReLU(), nn.Linear(hidden, len(UNITS) * len(ORIENTATIONS))
         )
-        for layer in (*self.backbone[::2], self.shape):
+        for layer in (*list(self.backbone)[::2], self.shape):
             nn.init.kaiming_normal_(layer.get_parameter("weight"))
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 

@@ -1,4 +1,4 @@
-"""Measure how often the best grasp in one image lifts a still object, in simulation."""
+"""Measure how often the best grasp lifts a still object, in simulation."""
 
 from dataclasses import dataclass, replace
 
@@ -9,6 +9,9 @@ from gaprl_core.camera import DepthFrame
 from gaprl_core.messages import Detection, JointSample, Phase, Setpoint
 from gaprl_core.prediction import Target
 from gaprl_sim.bench.runner import BenchOptions, measure
+
+_LOOK = 0.17
+"""m from the nearest grasp. By then the whole object is in view."""
 
 
 @dataclass(frozen=True)
@@ -21,20 +24,24 @@ def run(options: Options) -> None:
 
 
 class OneLook(Stack):
-    """Takes the best grasp of the first image that has any, and cancels rather than try again."""
+    """Goes blind to the best grasp once it has had a clear look, and never tries again."""
 
-    _first: Detection | None = None
+    _last: Detection | None = None
 
     def tick(self, now: float, joints: JointSample, frame: DepthFrame | None) -> Setpoint | None:
         if self.controller.state(now).phase is Phase.RECOVER:
             self.controller.cancel(now)
+        self._arm = joints.arm
         return super().tick(now, joints, frame)
 
     def perceive(self, frame: DepthFrame) -> Detection | None:
-        if self._first is None:
+        if self._last is None:
             seen = super().perceive(frame)
             if seen is None or seen.target is None or not len(seen.grasps):
                 return seen
+            tool = self.kinematics.base_from_tool(self._arm)[:3, 3]
+            if np.linalg.norm(seen.grasps.positions - tool, axis=1).min() > _LOOK:
+                return seen
             still = Target(seen.target.id, seen.target.position, np.zeros(6))
-            self._first = Detection(seen.stamp, seen.grasps.take([0]), still)
-        return replace(self._first, stamp=frame.stamp)
+            self._last = Detection(seen.stamp, seen.grasps.take([0]), still)
+        return replace(self._last, stamp=frame.stamp)

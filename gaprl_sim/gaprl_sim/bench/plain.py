@@ -5,7 +5,7 @@ from scipy.spatial import cKDTree
 
 from gaprl_core.camera import DepthFrame
 from gaprl_core.grasps import GraspSet
-from gaprl_core.poses import Array, frame_along, transform
+from gaprl_core.poses import Array, transform
 from gaprl_core.profile import Profile
 from gaprl_perception.log.detector import Detector
 
@@ -33,8 +33,5 @@ class PlainRoute:
             gaps = np.minimum(gaps, ((inside - centres[-1]) ** 2).sum(1))
         regions = cKDTree(inside).query(centres, min(_POINTS, len(inside)))[1]
         plane = np.array([0, 0, 1, -self._workspace.support])
-        axes, eye = frame_along(-plane[:3]), base_from_camera[:3, 3]
-        proposals = self._detector.propose(
-            inside[np.unique(regions)], np.array(centres), axes, eye, plane
-        )
-        return proposals.best(_REGIONS, 0.0)[0]
+        nearest, eye = inside[np.unique(regions)], base_from_camera[:3, 3]
+        return self._detector.propose(nearest, np.array(centres), eye, plane).best()[0]

@@ -1,19 +1,15 @@
 """Train the policy by imitating a teacher in the simulated cell. Run it again to resume."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-
-import numpy as np
 
 from gaprl_bringup import SIM_PROFILE
 from gaprl_bringup.console import progress, report
 from gaprl_core.profile import load_profile
 from gaprl_policy import imitation
 from gaprl_sim.environment import PickEnv
-from gaprl_sim.episodes import Episode, Scenario
-from gaprl_sim.item import Item
-from gaprl_sim.train.run import RunOptions
+from gaprl_sim.train.run import RunOptions, training_episode
 
 _CAMERA_RATE = 15.0
 """Hz. Half the real rate nearly halves the cost, and the policy learns to cope with it."""
@@ -31,22 +27,9 @@ class Options(RunOptions):
 
 def run(options: Options) -> None:
     profile = load_profile(options.profile)
-    make_env = partial(PickEnv, profile, partial(_episode, options.prepare()), _CAMERA_RATE)
+    make_env = partial(PickEnv, profile, partial(training_episode, options.prepare()), _CAMERA_RATE)
     bar = partial(progress, description="Rounds")
     network = imitation.train(make_env, options.out, options.rounds, options.jobs, bar)
     network.save(weights := options.out / "policy.safetensors")
     text = f"Wrote {weights}. Measure it with `gaprl bench grasp --policy-weights {weights}`."
     report({"weights": str(weights)}, options.json, text)
-
-
-def _episode(scans: list[Item], index: int) -> Episode:
-    """Half are on the conveyor. One object in five is from `scans`, if there are any."""
-    rng = np.random.default_rng(index)
-    if rng.random() < 0.5:
-        scenario = Scenario(motion="conveyor", speed=rng.uniform(0.04, 0.26), training=True)
-    else:
-        scenario = Scenario(training=True)
-    episode = scenario.episode(index)
-    if scans and rng.random() < 0.2:
-        return replace(episode, item=scans[rng.integers(len(scans))])
-    return episode

@@ -1,12 +1,15 @@
 """What the training commands have in common."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import torch
 from joblib import cpu_count
 
 from gaprl_core.errors import InputError
+from gaprl_sim.episodes import Episode, Scenario
 from gaprl_sim.folder import load_items
 from gaprl_sim.item import Item
 from gaprl_sim.options import check_counts
@@ -35,3 +38,16 @@ class RunOptions:
             raise InputError(f"--out {self.out}: {error.strerror}; give a folder") from error
         torch.set_num_threads(self.jobs)
         return scans
+
+
+def training_episode(scans: Sequence[Item], index: int) -> Episode:
+    """Half are on the conveyor. One object in five is from `scans`, if there are any."""
+    rng = np.random.default_rng(index)
+    if rng.random() < 0.5:
+        scenario = Scenario(motion="conveyor", speed=rng.uniform(0.04, 0.26), training=True)
+    else:
+        scenario = Scenario(training=True)
+    episode = scenario.episode(index)
+    if scans and rng.random() < 0.2:
+        return replace(episode, item=scans[int(rng.integers(len(scans)))])
+    return episode

@@ -38,7 +38,9 @@ class Body:
         radii = np.array([radius for _, _, radius in capsules])
 
         pairs = list(combinations(range(len(links)), 2))
-        self._pairs = np.array(pairs)[[links[b] - links[a] > _NEIGHBOURS for a, b in pairs]]
+        # The camera stands out to one side, where the wrist can fold on to it.
+        apart = [links[b] - links[a] + (b == len(arm)) > _NEIGHBOURS for a, b in pairs]
+        self._pairs = np.array(pairs)[apart]
         self._apart = radii[self._pairs].sum(1) + _CLEARANCE
         moves = kinematics.ranks < links[:, None]
         self._between = moves[self._pairs[:, 1]] & ~moves[self._pairs[:, 0]]
@@ -55,9 +57,7 @@ class Body:
     def margins(self, posture: Posture, gaps: tuple[float, float]) -> tuple[Array, Array]:
         """Room (N,) in m to the support and between capsules, and its gradients (N, J)."""
         tool, jacobian = posture.base_from_tool, posture.jacobian
-        frames = posture.base_from_links[self._links]
-        ends = self._ends @ frames[:, :3, :3].transpose(0, 2, 1)
-        ends += frames[:, None, :3, 3] - tool[:3, 3]
+        ends = self._placed(posture)
         distances, wrenches = _separations(ends, self._pairs)
         corners = self._corners(gaps) @ tool[:3, :3].T
         points = np.concatenate([ends[self._above].reshape(-1, 3), corners])
@@ -71,6 +71,16 @@ class Body:
             np.concatenate([heights, distances - self._apart]),
             np.concatenate([rises, (wrenches @ jacobian) * self._between]),
         )
+
+    def room(self, posture: Posture) -> float:
+        """The least room, in m, between capsules."""
+        return float((_separations(self._placed(posture), self._pairs)[0] - self._apart).min())
+
+    def _placed(self, posture: Posture) -> Array:
+        """The capsules' ends (C, 2, 3), in m from the tool along the base's axes."""
+        frames = posture.base_from_links[self._links]
+        origins = frames[:, None, :3, 3] - posture.base_from_tool[:3, 3]
+        return np.asarray(self._ends @ frames[:, :3, :3].transpose(0, 2, 1) + origins)
 
     def _corners(self, gaps: tuple[float, float]) -> Array:
         return np.concatenate([_corners(self._gripper, round(gap, 4)) for gap in gaps])

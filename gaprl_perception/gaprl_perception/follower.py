@@ -1,0 +1,66 @@
+"""All that is known of the one object being followed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gaprl_core.messages import Detection
+from gaprl_core.poses import Array, transform
+from gaprl_perception.explorer import explore
+from gaprl_perception.foreground import Foreground
+from gaprl_perception.log.detector import Detector
+from gaprl_perception.memory import ShapeMemory
+from gaprl_perception.motion import MotionFilter
+from gaprl_perception.registration import View
+from gaprl_perception.tracks import Tracks
+
+_DOWN = np.array([0.0, 0.0, -1.0])
+_SETTLED = 0.015
+"""m/s. Until the velocity is known this well, remembered points would be smeared."""
+
+
+class Follower:
+    """The target and each of its grasps take their id from `ids`."""
+
+    def __init__(self, detector: Detector, ids: Iterator[int], view: View) -> None:
+        self._detector = detector
+        self._motion = MotionFilter(next(ids), view)
+        self._tracks, self._memory = Tracks(ids), ShapeMemory()
+        self._stamp = view.frame.stamp
+        self.centres: Array = np.empty((0, 3))
+        """(K, 3) m: the last region centres, carried along with the target."""
+
+    @property
+    def unseen(self) -> float:
+        """s since the target was last in view."""
+        return self._stamp - self._motion.seen
+
+    @property
+    def detection(self) -> Detection:
+        grasps = self._detector.calibrated(self._tracks.grasps, _DOWN)
+        return Detection(self._stamp, grasps, self._motion.predict(self._stamp))
+
+    def coast(self, stamp: float) -> None:
+        """Carry everything forward to `stamp`."""
+        motion = self._motion.predict(self._stamp).motion(stamp - self._stamp)
+        self._tracks.carry(motion)
+        self._memory.carry(motion)
+        self.centres, self._stamp = transform(motion, self.centres), stamp
+
+    def look(self, view: View, scene: Foreground) -> None:
+        """Take in the `view` that was coasted to, or the first one."""
+        if (seconds := self.unseen) > 0:
+            self._motion.update(view)
+        if self._motion.predict(self._stamp).speed_sigma > _SETTLED:
+            self._memory = ShapeMemory()
+        recalled = self._memory.recall(view)
+        scene = scene._replace(points=np.vstack([scene.points, recalled]))
+        tracks, detector = self._tracks, self._detector
+        self.centres = explore(np.vstack([view.points, recalled]), self.centres, tracks.seeds)
+        proposals = detector.propose(scene.points, self.centres, scene.eye, scene.plane)
+
+        rows = np.arange(len(tracks.grasps))
+        again = proposals.nearest(rows, tracks.grasps.poses)
+        tracks.confirm(detector.fit(again, scene.points, scene.plane), self.centres[rows], seconds)
+        fresh, regions = proposals.best()
+        tracks.admit(detector.fit(fresh, scene.points, scene.plane), self.centres[regions])
