@@ -20,6 +20,8 @@ Weights = Annotated[Path, AfterValidator(_beside_profile)]
 class Perception(Section):
     weights: Weights | None = None
     """A detector checkpoint to use instead of the shipped one."""
+    explorer: bool = True
+    """`off` samples region centres straight from the workspace in every image."""
 
 
 class Policy(Section):
