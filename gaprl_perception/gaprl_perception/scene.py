@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial import cKDTree
 
 from gaprl_core.camera import DepthFrame
 from gaprl_core.grasps import GraspSet
@@ -13,8 +14,8 @@ from gaprl_core.profile.gripper import Gripper
 from gaprl_perception.cloud import clear_height, clusters, deproject, farthest_points, voxelise
 from gaprl_perception.collision import distinct
 from gaprl_perception.log.detector import Detector
-from gaprl_perception.scenery import in_view, off_walls
-from gaprl_perception.support import find_plane
+from gaprl_perception.scenery import in_view, off_rails, off_walls
+from gaprl_perception.support import eye_above, find_plane
 
 _GRIPPER = Gripper()
 _DEPTH_OF_FIELD = 1.0
@@ -24,6 +25,12 @@ _SPACING = 0.007
 """m between centres, when there are not too many."""
 _CANDIDATES = 1500
 _LIMIT = 100
+_TALL = 0.06
+"""m. Higher above the support, there is room to grasp from the side."""
+_LIKELY = 0.5
+"""The least score listed."""
+_STRAY = 0.025
+"""m."""
 _SPECK = 25
 """Voxels."""
 
@@ -44,15 +51,18 @@ def detect_in_cloud(
 ) -> GraspSet:
     """Distinct grasps on `points` (N, 3), in m, that were seen from `viewpoint`, best first."""
     points = np.asarray(points, float)[np.isfinite(points).all(1)]
-    return _best(_detect(points, points, np.asarray(viewpoint, float), weights, gripper))
+    return _best(
+        _detect(points, points, eye_above(points, np.asarray(viewpoint, float)), weights, gripper)
+    )
 
 
 def _detect(
     points: Array, readings: Array, eye: Array, weights: Path | None, gripper: Gripper
 ) -> GraspSet:
-    """The detector sees `points`. No grasp touches any of `readings`, however doubtful."""
+    """The detector sees `points`. The gripper clears `readings`, flying pixels and all."""
     if len(points) < _SPECK:
         return GraspSet.empty()
+    readings = _without_strays(readings, voxelise(points)[0])
     ranges = np.linalg.norm(points - eye, axis=1)
     points = points[ranges < np.quantile(ranges, 0.05) + _DEPTH_OF_FIELD]
     plane = find_plane(points, eye)
@@ -68,11 +78,24 @@ def _detect(
     detector = Detector(weights, gripper)
     proposals = detector.propose(points, centres, eye, plane)
     grasps, _ = proposals.best(_CANDIDATES)
-    grasps = grasps.take(distinct(grasps, _CANDIDATES, 0.006, 0.2))
+    if np.isfinite(plane[3]) and (tall := centres @ plane[:3] + plane[3] > _TALL).any():
+        sides = detector.propose(points, centres[tall][: _CENTRES // 4], eye, plane, facing=True)
+        grasps = GraspSet.join(grasps, sides.best(_CANDIDATES // 4)[0])
+    grasps = grasps.take(distinct(grasps, len(grasps), 0.006, 0.2))
     grasps = detector.calibrated(detector.fit(grasps, readings, plane), proposals.axes[:, 2])
-    return replace(grasps, scores=grasps.scores * off_walls(grasps.positions, points))
+    walls = off_walls(grasps.positions, points, proposals.axes)
+    rails = off_rails(grasps.positions, points, proposals.axes)
+    return replace(grasps, scores=grasps.scores * np.minimum(walls, rails))
+
+
+def _without_strays(readings: Array, surfaces: Array) -> Array:
+    """Drops the lone `readings` that hang in the air, far from the points of `surfaces`."""
+    cells = voxelise(readings, _STRAY)[1]
+    keep = np.bincount(cells)[cells] > 2
+    keep[~keep] = cKDTree(surfaces).query(readings[~keep])[0] < _STRAY
+    return np.asarray(readings[keep])
 
 
 def _best(grasps: GraspSet) -> GraspSet:
-    grasps = grasps.best_first()
+    grasps = grasps.take(grasps.scores > _LIKELY).best_first()
     return grasps.take(distinct(grasps, _LIMIT))

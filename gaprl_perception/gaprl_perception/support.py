@@ -10,6 +10,7 @@ SAG = 0.03
 _LEVEL = np.cos(np.radians(4))
 _BAND = 0.004
 """m from a plane, within which a point is on it."""
+_LAYERS = (-0.3, -SAG / 2, -_BAND, _BAND, SAG / 2, 0.3)
 _FEWEST = 30
 _STIFFNESS = 0.01
 """m^2: how hard a patch too small to show a slope is held to the slope that it was found with."""
@@ -48,6 +49,22 @@ def find_plane(points: Array, eye: Array) -> Array:
     # One that is narrow is an object's own face.
     narrow = np.linalg.eigvalsh(np.cov(on_it.T))[1] < 0.035**2
     return NO_PLANE if narrow else _polished(points, plane)
+
+
+def eye_above(points: Array, eye: Array) -> Array:
+    """`eye` (3,), unless `points` (N, 3) show a table that no camera could have seen from there.
+
+    A cloud in a robot's or a table's frame often has its origin in or under the table.
+    """
+    planes, heights = candidate_planes(points, eye, 300)
+    if not len(planes):
+        return eye
+    best = (np.abs(heights) < _BAND).sum(0).argmax()
+    under, _, on, _, over = np.histogram(heights[:, best], _LAYERS)[0] / len(heights)
+    blind = eye @ planes[best, :3] + planes[best, 3] < 0.05 or under > 50 * over
+    if on < 0.4 or not blind:
+        return eye
+    return np.asarray(points.mean(0) + planes[best, :3] * (0.6 if over >= under else -0.6))
 
 
 def _merits(heights: Array) -> Array:

@@ -64,13 +64,16 @@ class Detector:
         self.network = LocalGraspNet.load(weights)
         self._gripper = gripper
 
-    def propose(self, points: Array, centres: Array, eye: Array, plane: Array) -> Proposals:
+    def propose(
+        self, points: Array, centres: Array, eye: Array, plane: Array, facing: bool = False
+    ) -> Proposals:
         """Grasps round `centres` (K, 3) in `points` (N, 3), which were seen from `eye` (3,).
 
-        They prefer to come down on to the support `plane` (4,), or else along the line of sight.
+        They lean at most 55 degrees from straight down on to the support `plane` (4,), or from
+        the line of sight if `facing` or there is no support.
         """
-        supported = np.isfinite(plane[3])
-        axes = frame_along(-plane[:3] if supported else centres.mean(0) - eye + (0, 0, 1e-9))
+        facing = facing or not np.isfinite(plane[3])
+        axes = frame_along(centres.mean(0) - eye + (0, 0, 1e-9) if facing else -plane[:3])
         # A wider gripper sees a smaller world.
         scale = OPENING / self._gripper.opening
         region_from_world = axes.T * scale
