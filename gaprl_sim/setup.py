@@ -21,8 +21,10 @@ setup(
             "bench.detect = gaprl_sim.bench.detect",
             "bench.grasp = gaprl_sim.bench.grasp",
             "bench.speed = gaprl_sim.bench.speed",
+            "bench.track = gaprl_sim.bench.track",
             "train.detector = gaprl_sim.train.detector",
             "train.policy = gaprl_sim.train.policy",
+            "train.tracker = gaprl_sim.train.tracker",
         ],
     },
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from gaprl_core.messages import Detection
-from gaprl_core.poses import Array, transform
+from gaprl_core.poses import Array, invert, transform
 from gaprl_perception.explorer import explore
 from gaprl_perception.foreground import Foreground
 from gaprl_perception.log.detector import Detector
@@ -26,7 +26,7 @@ class Follower:
         self._detector = detector
         self._motion = MotionFilter(next(ids), view)
         self._tracks, self._memory = Tracks(ids), ShapeMemory()
-        self._stamp = view.frame.stamp
+        self._stamp, self._pose = view.frame.stamp, np.eye(4)
         self.centres: Array = np.empty((0, 3))
         """(K, 3) m: the last region centres, carried along with the target."""
 
@@ -41,16 +41,18 @@ class Follower:
         return Detection(self._stamp, grasps, self._motion.predict(self._stamp))
 
     def coast(self, stamp: float) -> None:
-        """Carry everything forward to `stamp`."""
-        motion = self._motion.predict(self._stamp).motion(stamp - self._stamp)
+        """Carry everything to where the target is thought to be at `stamp`."""
+        pose = self._motion.pose_at(stamp)
+        motion, self._pose, self._stamp = pose @ invert(self._pose), pose, stamp
         self._tracks.carry(motion)
         self._memory.carry(motion)
-        self.centres, self._stamp = transform(motion, self.centres), stamp
+        self.centres = transform(motion, self.centres)
 
     def look(self, view: View, scene: Foreground) -> None:
         """Take in the `view` that was coasted to, or the first one."""
         if (seconds := self.unseen) > 0:
             self._motion.update(view)
+            self.coast(self._stamp)
         if self._motion.predict(self._stamp).speed_sigma > _SETTLED:
             self._memory = ShapeMemory()
         recalled = self._memory.recall(view)

@@ -7,7 +7,7 @@ from gaprl_perception.cloud import voxelise
 from gaprl_perception.registration import View
 
 _LIFETIME = 1.0
-"""s. In this time, the error in the twist adds up to about one voxel."""
+"""s. In this time, the error in the pose adds up to less than one voxel."""
 
 
 class ShapeMemory:

@@ -1,103 +1,157 @@
-"""The target's twist: an iterated Kalman filter on the registration of its views."""
+"""An object's pose and twist, from registering each view of it against a keyframe."""
 
-from collections import deque
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from gaprl_core.poses import Array, clip_norm
+from gaprl_core.poses import Array, clip_norm, invert, transform
 from gaprl_core.prediction import Target
+from gaprl_perception.belief import STEP, TWIST, Belief
+from gaprl_perception.cloud import NOISE
 from gaprl_perception.registration import View, align, rough_shift
 
-_BASELINE = 0.2
-"""s between the views compared. Longer is quieter, and slower to notice a change."""
-_PRIOR = np.diag(np.array([0.2, 0.2, 0.02, 0.03, 0.03, 0.25]) ** 2)
-"""Of a new target's twist. Things on a support seldom rise or roll."""
-_DRIFT = np.diag(np.array([0.04, 0.04, 0.01, 0.02, 0.02, 0.1]) ** 2)
-"""What a second adds to the twist's covariance."""
-_MISFIT = 0.0008
-"""m: the error of a registration."""
+_BLUR = 0.003
+"""m, or more where the camera is so far that its noise needs it."""
+_NOISY = 1.7
+"""The least blur, in sigmas of that noise."""
+_MISFIT = 0.1
+"""The error of a registration, as a share of its blur."""
+_PLENTY = 200
+"""Points that two views must share for that."""
 _FASTEST = 0.6
 """m/s."""
-_FLAT = 0.04
+_FLAT = 0.028
 """The curvature of the misfit that sampling noise alone can give."""
-_SPIN_MEMORY = 0.7
-"""s over which a turn that the images do not confirm is forgotten."""
-_ROUNDS = 2
-_GOOD_FIT, _CLEARLY = 0.85, 0.02
+_CENTRING = 0.015
+"""The least curvature against a shift."""
+_UPRIGHT, _TIPPED = 0.05, 0.1
+"""rad. A body is thought to stay this upright, until it is seen to tip by the second."""
+_NEAR, _FAR = (1.6, 1.0), (2.7, 1.6, 1.0, 1.0)
+"""Each round's multiple of the blur, from a good guess and from a poor one."""
+_GOOD_FIT, _CLEARLY = 0.75, 0.02
 """Below the first, a fresh estimate is made. It wins if its fit is better by the second."""
+_JUMP = 0.02
+"""m: the error of the rough shift that a fresh estimate starts from."""
+_BASELINE = 0.25
+"""Of the range: how far the camera may move round the object before a new keyframe is kept."""
+_COVER = 0.6
+"""The least share of a view that its keyframe must also show."""
+_KEYFRAMES = 32
+
+
+class _Keyframe(NamedTuple):
+    view: View
+    first_from_then: Array
+    eye: Array
+    """(3,) m: where it was seen from, had the object never moved."""
+
+
+class _Estimate(NamedTuple):
+    belief: Belief
+    fit: float
+    shared: int
+    hidden: float
 
 
 class MotionFilter:
+    """Errors add up only from one keyframe to the next, so a still object never drifts."""
+
     def __init__(self, target_id: int, view: View) -> None:
         self._target = Target(target_id, view.points.mean(0), np.zeros(6))
-        self._covariance = _PRIOR
-        self._first, self._views = view, deque([view])
+        self._pose, self._belief, self._hidden = np.eye(4), Belief(), 0.0
+        self._last, self._keyframes = view, [_Keyframe(view, self._pose, view.eye)]
+        self._surprised = True
 
     @property
     def seen(self) -> float:
         """The stamp of the last view."""
-        return self._views[-1].frame.stamp
+        return self._last.frame.stamp
 
     def predict(self, stamp: float) -> Target:
-        covariance = self._covariance + _DRIFT * (stamp - self.seen)
-        sigma = float(np.sqrt(np.linalg.eigvalsh(covariance[:3, :3])[-1]))
-        return replace(self._target.after(stamp - self.seen), speed_sigma=sigma)
+        later = self._target.after(seconds := stamp - self.seen)
+        return Target(later.id, later.position, later.twist, self._belief.speed_sigma(seconds))
+
+    def pose_at(self, stamp: float) -> Array:
+        """The transform (4, 4) that carries anything on the object from its first view to then."""
+        return np.asarray(self._target.motion(stamp - self.seen) @ self._pose)
 
     def update(self, view: View) -> None:
-        stamp, position = view.frame.stamp, view.points.mean(0)
-        prior = self.predict(stamp).twist_at(position)
-        prior[3:] *= np.exp((self.seen - stamp) / _SPIN_MEMORY)
-        covariance = self._covariance + _DRIFT * (stamp - self.seen)
-        while len(self._views) > 1 and self._views[1].frame.stamp <= stamp - _BASELINE:
-            self._views.popleft()
-        earlier = self._views[0]
-        # Each longer baseline from the first view supersedes the last, and may undo its error.
-        young = earlier is self._first
-        estimate = _register(earlier, view, prior, _PRIOR if young else covariance, 1 + young)
-        if estimate.fit < _GOOD_FIT:
+        seconds = view.frame.stamp - self.seen
+        prior = self._belief.after(seconds, self._hidden)
+        keyframe, staleness = self._nearest(view, self._stepped(prior))
+        estimate = self._register(keyframe, view, prior, _FAR if self._surprised else _NEAR)
+        jumped = False
+        if estimate.fit < _GOOD_FIT or estimate.shared < _COVER * len(view.points) / 2:
             # Registration has a short reach, so start again from a guess that needs none.
-            shift = rough_shift(earlier, view)[:2]
-            velocity = clip_norm(shift / (stamp - earlier.frame.stamp), _FASTEST)
-            afresh = _register(earlier, view, np.array([*velocity, 0, 0, 0, 0]), _PRIOR, 2)
-            if afresh.fit > estimate.fit + _CLEARLY:
+            shift = rough_shift(self._last, view)[:2]
+            # One jump is a glitch. Only a second tells of a speed.
+            velocity = shift / seconds if self._surprised else prior.mean[TWIST][:2]
+            guess = prior.jumped(shift, clip_norm(velocity, _FASTEST), _JUMP)
+            afresh = self._register(keyframe, view, guess, _FAR)
+            if jumped := afresh.fit * afresh.shared > (estimate.fit + _CLEARLY) * estimate.shared:
                 estimate = afresh
-        self._target = Target(self._target.id, position, estimate.twist)
-        self._covariance = estimate.covariance
-        self._views.append(view)
+        mean, position = estimate.belief.mean, view.points.mean(0)
+        self._pose = self._stepped(estimate.belief)
+        self._belief = estimate.belief.rebased(position - self._target.position - mean[:3])
+        self._target = Target(self._target.id, position, self._belief.mean[TWIST])
+        self._last, self._hidden, self._surprised = view, estimate.hidden, jumped
+        if staleness > _BASELINE or estimate.shared < _COVER * len(view.points):
+            back = invert(self._pose)
+            self._keyframes.append(_Keyframe(view, back, transform(back, view.eye)))
+            del self._keyframes[1:-_KEYFRAMES]
+
+    def _stepped(self, belief: Belief) -> Array:
+        return np.asarray(
+            Target(0, self._target.position, belief.mean[STEP]).motion(1) @ self._pose
+        )
+
+    def _nearest(self, view: View, pose: Array) -> tuple[_Keyframe, float]:
+        """The keyframe most like `view`, and how far it is from showing the same."""
+        eyes = transform(pose, np.array([keyframe.eye for keyframe in self._keyframes]))
+        gaps = np.linalg.norm(eyes - view.eye, axis=1)
+        gaps /= np.linalg.norm(view.eye - self._target.position)
+        sizes = np.array([len(keyframe.view.points) for keyframe in self._keyframes])
+        gaps += 2 * _BASELINE * np.maximum(1 - sizes / len(view.points), 0)
+        return self._keyframes[gaps.argmin()], gaps.min()
+
+    def _register(
+        self, keyframe: _Keyframe, view: View, prior: Belief, rounds: tuple[float, ...]
+    ) -> _Estimate:
+        """Newton's method on the misfit and the `prior` together."""
+        spread = view.points.var(0)
+        units = np.append(np.ones(3), np.sqrt(spread.sum() - spread) + 2e-3)
+        finest = max(_BLUR, _NOISY * NOISE * ((view.eye - self._target.position) ** 2).sum())
+        belief = prior
+        for coarseness in rounds:
+            step, pose = belief.mean[STEP], self._stepped(belief)
+            motion, pivot = pose @ keyframe.first_from_then, self._target.position + step[:3]
+            hessian, pull, offset, fit, shared = align(
+                keyframe.view, view, motion, pivot, coarseness * finest
+            )
+            hessian, pull, hidden = _observable(hessian, pull, units)
+            # Little but the centroid holds a long thing along its length.
+            values, axes = np.linalg.eigh(hessian[:3, :3])
+            centring = axes * np.maximum(_CENTRING - values, 0) @ axes.T
+            hessian[:3, :3] += centring
+            pull[:3] += centring @ offset
+            weight = min(1, shared / _PLENTY) / (_MISFIT * finest) ** 2
+            # Without this, a ball would be free to roll away from its grasps.
+            righting = np.array([0, 0, 0, pose[1, 2], -pose[0, 2], 0])
+            upright = (_UPRIGHT * (1 + righting @ righting / _TIPPED**2)) ** -2
+            information = weight * hessian + upright * np.diag([0, 0, 0, 1, 1, 0])
+            belief = prior.given(
+                information, information @ step + weight * pull + upright * righting
+            )
+        return _Estimate(belief, fit, shared, hidden)
 
 
-class _Estimate(NamedTuple):
-    twist: Array
-    covariance: Array
-    fit: float
+def _observable(hessian: Array, pull: Array, units: Array) -> tuple[Array, Array, float]:
+    """Both, less the motions that the shape hides, and how far a turn about the upright is one.
 
-
-def _register(
-    earlier: View, later: View, prior: Array, covariance: Array, effort: int
-) -> _Estimate:
-    """The twist about the later view's centroid, by Newton's method from `prior` (6,)."""
-    seconds, position = later.frame.stamp - earlier.frame.stamp, later.points.mean(0)
-    radius = float(np.sqrt(later.points.var(0).sum())) + 1e-3
-    twist, information = prior, np.linalg.inv(covariance)
-    for _ in range(_ROUNDS * effort):
-        motion = Target(0, position - twist[:3] * seconds, twist).motion(seconds)
-        hessian, pull, fit = align(earlier, later, motion, position)
-        hessian, pull = _observable(hessian, pull, radius)
-        posterior = information + hessian * (seconds / _MISFIT) ** 2
-        descent = pull * seconds / _MISFIT**2 - information @ (twist - prior)
-        twist = twist + np.linalg.solve(posterior, descent)
-    # A large correction means that more is to come.
-    return _Estimate(twist, np.linalg.inv(posterior) + np.outer(twist - prior, twist - prior), fit)
-
-
-def _observable(hessian: Array, pull: Array, radius: float) -> tuple[Array, Array]:
-    """Both, less the motions that the shape hides, such as a cup's turn about its axis."""
-    units = np.repeat([1.0, radius], 3)
+    `units` (6,) are how far a unit of each motion moves the points.
+    """
     values, vectors = np.linalg.eigh(hessian / np.outer(units, units))
-    trust = np.clip(values / _FLAT - 1, 0, 1)
-    directions = units[:, None] * vectors
-    return (directions * trust * values) @ directions.T, directions @ (
-        trust * (pull / units @ vectors)
-    )
+    values = np.maximum(values - _FLAT, 0)
+    trust, directions = np.minimum(values / _FLAT, 1), units[:, None] * vectors
+    pull = directions @ (trust * (pull / units @ vectors))
+    return (directions * values) @ directions.T, pull, float((1 - trust) @ vectors[5] ** 2)

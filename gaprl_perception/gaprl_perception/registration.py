@@ -1,6 +1,7 @@
 """How an object moved between two depth images."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -8,10 +9,10 @@ from numba import njit
 from gaprl_core.camera import DepthFrame
 from gaprl_core.poses import Array, make_pose, transform
 
-_KERNEL = 0.004
-"""m: the standard deviation of the blur that makes a surface of points."""
-_SOURCES = 120
+_SOURCES = 250
 """Points of each view that are pulled on to the other's surface."""
+_SLIDING = 0.25
+"""The weight of pulls along a surface. Some are edges, but some only follow the camera's view."""
 _HIDDEN = 0.008
 """m. A point this far behind what the camera saw was hidden from it."""
 
@@ -25,47 +26,68 @@ class View:
     points: Array
     """(N, 3) m, in the base frame."""
 
-    def could_see(self, points: Array) -> Array:
+    @property
+    def eye(self) -> Array:
+        """(3,) m: the camera's position."""
+        return np.asarray(-self.camera_from_base[:3, 3] @ self.camera_from_base[:3, :3])
+
+    def could_see(self, points: Array, slack: float = _HIDDEN) -> Array:
         """A mask of the `points` (N, 3) that this image would have shown, had they been there."""
         lens = np.array(self.frame.intrinsics, float)
         local = transform(self.camera_from_base, points)
-        return np.asarray(_could_see(local, self.frame.depth, self.frame.scale, lens))
+        return np.asarray(_could_see(local, self.frame.depth, self.frame.scale, lens, slack))
 
 
-def overlap(earlier: View, later: View, motion: Array) -> tuple[Array, Array]:
+def overlap(earlier: View, later: View, motion: Array, slack: float) -> tuple[Array, Array]:
     """The earlier points after `motion` (4, 4), and the later ones, that both images could see.
 
     Comparing only these, neither an occlusion nor the edge of the image looks like motion.
     """
     moved = transform(motion, earlier.points)
     returned = (later.points - motion[:3, 3]) @ motion[:3, :3]
-    return moved[later.could_see(moved)], later.points[earlier.could_see(returned)]
+    return moved[later.could_see(moved, slack)], later.points[earlier.could_see(returned, slack)]
 
 
 def rough_shift(earlier: View, later: View) -> Array:
     """The shift (3,), in m, that brings the centroids of the overlap together, however far."""
     shift = later.points.mean(0) - earlier.points.mean(0)
     for _ in range(4):
-        moved, points = overlap(earlier, later, make_pose(shift))
+        moved, points = overlap(earlier, later, make_pose(shift), _HIDDEN)
         if len(moved) and len(points):
             shift += points.mean(0) - moved.mean(0)
     return np.asarray(shift)
 
 
-def align(earlier: View, later: View, motion: Array, pivot: Array) -> tuple[Array, Array, float]:
-    """The Hessian (6, 6) and descent direction (6,) of the misfit left by `motion`, and the fit.
+class Alignment(NamedTuple):
+    hessian: Array
+    """(6, 6): the misfit's, for a further shift in m and turn in rad, averaged over the points."""
+    pull: Array
+    """(6,): its direction of descent."""
+    offset: Array
+    """(3,) m between the centroids of the overlap."""
+    fit: float
+    """About the share of the overlap that lies on the other view's surface."""
+    shared: int
+    """Points in the overlap."""
 
-    The first two are for a further shift in m and turn in rad about `pivot`, averaged over the
-    points. The fit is about the share of points that lie on the other view's surface.
+
+def align(earlier: View, later: View, motion: Array, pivot: Array, blur: float) -> Alignment:
+    """What `motion` (4, 4) leaves between the views. Turns are about `pivot` (3,).
+
+    `blur`, in m, makes a surface of the points. More reaches farther, and is less exact.
     """
-    moved, points = overlap(earlier, later, motion)
-    hessian, forward, fit = _pull(moved - pivot, points - pivot)
-    more, backward, refit = _pull(points - pivot, moved - pivot)
-    return (hessian + more) / 2, (forward - backward) / 2, (fit + refit) / 2
+    moved, points = overlap(earlier, later, motion, 1.6 * blur)
+    hessian, forward, fit = _pull(moved - pivot, points - pivot, blur)
+    more, backward, refit = _pull(points - pivot, moved - pivot, blur)
+    shared = min(len(moved), len(points))
+    offset = points.mean(0) - moved.mean(0) if shared else np.zeros(3)
+    return Alignment(
+        (hessian + more) / 2, (forward - backward) / 2, offset, (fit + refit) / 2, shared
+    )
 
 
 @njit(cache=True)
-def _could_see(points: Array, image: Array, scale: float, lens: Array) -> Array:
+def _could_see(points: Array, image: Array, scale: float, lens: Array, slack: float) -> Array:
     seen = np.zeros(len(points), np.bool_)
     height, width = image.shape
     for i in range(len(points)):
@@ -73,20 +95,20 @@ def _could_see(points: Array, image: Array, scale: float, lens: Array) -> Array:
         if z > 0:
             column, row = round(x / z * lens[0] + lens[2]), round(y / z * lens[1] + lens[3])
             if 2 <= column < width - 2 and 2 <= row < height - 2:
-                seen[i] = z - _HIDDEN < image[row, column] * scale < np.inf
+                seen[i] = z - slack < image[row, column] * scale < np.inf
     return seen
 
 
 @njit(cache=True, fastmath=True)
-def _pull(sources: Array, surface: Array) -> tuple[Array, Array, float]:
+def _pull(sources: Array, surface: Array, blur: float) -> tuple[Array, Array, float]:
     """Newton's terms for moving `sources` up the log density of the blurred `surface`.
 
     Inside a flat patch that density has no slope or curvature, so only edges and bends resist
-    sliding, and no normals are needed.
+    sliding.
     """
     hessian, pull, fit = np.zeros((6, 6)), np.zeros(6), 0.0
     surface = surface[np.argsort(surface[:, 0])]
-    xs, reach = surface[:, 0].copy(), 3 * _KERNEL
+    xs, reach = surface[:, 0].copy(), 3 * blur
     jacobian, mean, spread, offset = np.eye(3, 6), np.zeros(3), np.zeros((3, 3)), np.zeros(3)
     stride = 1 + len(sources) // _SOURCES
     for i in range(0, len(sources), stride):
@@ -96,7 +118,7 @@ def _pull(sources: Array, surface: Array) -> tuple[Array, Array, float]:
             offset[0], offset[1], offset[2] = xs[j] - x, surface[j, 1] - y, surface[j, 2] - z
             squared = offset[0] ** 2 + offset[1] ** 2 + offset[2] ** 2
             if squared < reach**2:
-                weight = np.exp(-squared / (2 * _KERNEL**2))
+                weight = np.exp(-squared / (2 * blur**2))
                 total += weight
                 for a in range(3):
                     mean[a] += weight * offset[a]
@@ -105,18 +127,42 @@ def _pull(sources: Array, surface: Array) -> tuple[Array, Array, float]:
         if total == 0:
             continue
         mean /= total
+        for a in range(3):
+            for b in range(3):
+                spread[a, b] = (spread[a, b] / total - mean[a] * mean[b]) / blur**2
+        normal = _thinnest(spread)
         # A point with almost nothing near it is probably an outlier.
         trust = total / (total + 0.3) * stride / len(sources)
         fit += trust
         jacobian[0, 4], jacobian[0, 5], jacobian[1, 3] = z, -y, -z
         jacobian[1, 5], jacobian[2, 3], jacobian[2, 4] = x, y, -x
-        for a in range(3):
-            for row in range(6):
-                pull[row] += trust * jacobian[a, row] * mean[a]
-            for b in range(3):
-                stiffness = (a == b) - (spread[a, b] / total - mean[a] * mean[b]) / _KERNEL**2
-                for row in range(6):
+        for row in range(6):
+            across = _dot(normal, jacobian[0, row], jacobian[1, row], jacobian[2, row])
+            for a in range(3):
+                lever = trust * (_SLIDING * jacobian[a, row] + (1 - _SLIDING) * across * normal[a])
+                pull[row] += lever * mean[a]
+                for b in range(3):
+                    stiffness = lever * ((a == b) - spread[a, b])
                     for column in range(6):
-                        term = jacobian[a, row] * stiffness * jacobian[b, column]
-                        hessian[row, column] += trust * term
+                        hessian[row, column] += stiffness * jacobian[b, column]
     return hessian, pull, fit
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def _dot(vector: tuple[float, float, float], x: float, y: float, z: float) -> float:
+    return vector[0] * x + vector[1] * y + vector[2] * z
+
+
+@njit(cache=True, fastmath=True)
+def _thinnest(spread: Array) -> tuple[float, float, float]:
+    """The unit direction in which a covariance (3, 3) is least, by inverse iteration."""
+    xx, yy, zz = spread[0, 0] + 0.01, spread[1, 1] + 0.01, spread[2, 2] + 0.01
+    xy, xz, yz = spread[0, 1], spread[0, 2], spread[1, 2]
+    a = (yy * zz - yz * yz, xz * yz - xy * zz, xy * yz - xz * yy)
+    b = (a[1], xx * zz - xz * xz, xy * xz - xx * yz)
+    c = (a[2], b[2], xx * yy - xy * xy)
+    x, y, z = a if a[0] > max(b[1], c[2]) else b if b[1] > c[2] else c
+    for _ in range(2):
+        x, y, z = _dot(a, x, y, z), _dot(b, x, y, z), _dot(c, x, y, z)
+    length = np.sqrt(x * x + y * y + z * z)
+    return x / length, y / length, z / length

@@ -1,0 +1,99 @@
+"""What is known of a body's motion: two Kalman filters that interact, one steady and one agile.
+
+A single filter would have to choose between noise on a belt and lag in a bend.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from gaprl_core.poses import Array, exp_rotation
+
+STEP, TWIST = slice(0, 6), slice(6, 12)
+"""Of the state: a pivot's shift in m and the turn about it in rad; their rates; acceleration."""
+_SIZE = 15
+_PRIOR = np.diag(np.array([1e-5] * 6 + [0.2, 0.2, 0.02, 0.03, 0.03, 0.4, 0.01, 0.01, 0.01]) ** 2)
+"""Things on a support seldom rise or roll."""
+_STEADY = [0.01, 0.01, 0.005, 0.02, 0.02, 0.12, 0.01, 0.01, 0.01]
+_AGILE = [0.02, 0.02, 0.02, 0.05, 0.05, 0.25, 0.5, 0.5, 0.1]
+_DRIFT = np.array([np.diag([0] * 6 + rates) ** 2 for rates in (_STEADY, _AGILE)])
+"""What a second adds to each filter's covariance of the twist and the acceleration."""
+_PUSH = np.array([0.02, 5.0])
+"""s for which each expects an acceleration to last."""
+_CRAWL = 0.03
+"""m/s. Below this, the heading says little."""
+_SWITCHES = 0.1
+"""How often a second the body changes from one way of moving to the other."""
+_SPIN_MEMORY = 0.7
+"""s over which a turn that the images cannot confirm is forgotten."""
+
+
+class Belief(NamedTuple):
+    means: Array = np.zeros((2, _SIZE))
+    covariances: Array = np.array([_PRIOR, _PRIOR])
+    chances: Array = np.array([0.7, 0.3])
+
+    @property
+    def mean(self) -> Array:
+        return np.asarray(self.chances @ self.means)
+
+    def speed_sigma(self, seconds: float) -> float:
+        """m/s along the least known direction, after so long without a measurement."""
+        later = self.after(seconds)
+        covariance = _merged(later.chances, later.means, later.covariances)[1]
+        return float(np.sqrt(np.linalg.eigvalsh(covariance[6:9, 6:9])[-1]))
+
+    def after(self, seconds: float, hidden: float = 0.0) -> Self:
+        """`hidden`, from 0 to 1, is how well the body's shape hides a turn about the upright."""
+        leaving = 0.5 - 0.5 * np.exp(-2 * _SWITCHES * seconds)
+        flows = np.array([[1 - leaving, leaving], [leaving, 1 - leaving]]) * self.chances
+        chances = flows.sum(1)
+        means, covariances = _merged(flows / chances[:, None], self.means, self.covariances)
+        steps = np.tile(np.eye(_SIZE) + seconds * np.eye(_SIZE, k=6), (2, 1, 1))
+        fading = np.eye(3) * np.exp(-seconds / _PUSH)[:, None, None]
+        steps[:, 12:, 12:], steps[:, 6:9, 12:] = fading, (np.eye(3) - fading) * _PUSH[:, None, None]
+        steps[:, :3, 12:] = steps[:, 6:9, 12:] * seconds / 2
+        # In a bend, the acceleration turns with the velocity.
+        velocity, push = means[1, 6:8], means[1, 12:14]
+        bend = (velocity[0] * push[1] - velocity[1] * push[0]) / (velocity @ velocity + _CRAWL**2)
+        steps[1, :, 12:] = steps[1, :, 12:] @ exp_rotation((0, 0, bend * seconds))
+        steps[:, 11, 11] = np.exp(-hidden * seconds / _SPIN_MEMORY)
+        return type(self)(means, covariances + _DRIFT * seconds, chances)._mapped(steps)
+
+    def given(self, information: Array, vector: Array) -> Self:
+        """After a measurement of the step, as an information matrix (6, 6) and vector (6,)."""
+        before = np.linalg.inv(self.covariances)
+        after, old = before.copy(), np.einsum("fij,fj->fi", before, self.means)
+        after[:, STEP, STEP] += information
+        covariances, new = np.linalg.inv(after), old + np.append(vector, np.zeros(_SIZE - 6))
+        means = np.einsum("fij,fj->fi", covariances, new)
+        evidence = (new * means - old * self.means).sum(1)
+        evidence += np.linalg.slogdet(before)[1] - np.linalg.slogdet(after)[1]
+        chances = softmax(np.log(self.chances) + evidence / 2)
+        return type(self)(means, covariances, np.maximum(chances, 1e-9))
+
+    def jumped(self, shift: Array, velocity: Array, reach: float) -> Self:
+        """With a new guess at the level shift (2,), good to `reach` m, and at the velocity (2,)."""
+        means = self.means.copy()
+        means[:, :2], means[:, 6:8], means[:, 12:] = shift, velocity, 0
+        doubt = np.diag([reach] * 2 + [0] * 4 + [0.2] * 2 + [0] * 7) ** 2
+        return self._replace(means=means, covariances=self.covariances + doubt)
+
+    def rebased(self, offset: Array) -> Self:
+        """With the mean step taken, and the pivot then moved by `offset` (3,) in m."""
+        means, lever = self.means.copy(), np.eye(_SIZE)
+        means[:, STEP] -= self.mean[STEP]
+        lever[:3, 3:6] = lever[6:9, 9:12] = np.cross(offset, np.eye(3))
+        return self._replace(means=means)._mapped(np.array([lever, lever]))
+
+    def _mapped(self, maps: Array) -> Self:
+        means = np.einsum("fij,fj->fi", maps, self.means)
+        return self._replace(means=means, covariances=maps @ self.covariances @ maps.swapaxes(1, 2))
+
+
+def _merged(weights: Array, means: Array, covariances: Array) -> tuple[Array, Array]:
+    """The mean and covariance of the two filters, mixed by `weights` (..., 2)."""
+    apart = np.outer(means[0] - means[1], means[0] - means[1])
+    spread = weights.prod(-1)[..., None, None] * apart
+    return weights @ means, np.einsum("...f,fij->...ij", weights, covariances) + spread
