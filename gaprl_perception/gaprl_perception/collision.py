@@ -4,8 +4,9 @@ import numpy as np
 from numba import njit
 
 from gaprl_core.grasps import GraspSet, grasp_distances
-from gaprl_core.poses import Array
+from gaprl_core.poses import Array, invert, transform
 from gaprl_core.profile.gripper import Gripper
+from gaprl_perception.cloud import outside_boxes
 
 _ROOM = 0.018
 """m wanted between each finger and the object, to allow for errors of aim."""
@@ -36,6 +37,15 @@ def fit_grasps(grasps: GraspSet, points: Array, plane: Array, gripper: Gripper) 
     poses[:, :3, 3] += shifts[:, None] * poses[:, :3, 0] - retreats[:, None] * poses[:, :3, 2]
     penalties = 0.3 * (retreats / _BACK_OFF) ** 2 + 10 * np.maximum(grasps.widths - widths, 0)
     return GraspSet(poses, widths, fits * grasps.scores * (1 - penalties), grasps.ids)
+
+
+def touching(grasps: GraspSet, points: Array, gripper: Gripper) -> Array:
+    """A mask of the grasps at which the open gripper holds one of `points` (N, 3) in its boxes."""
+    clear = [
+        outside_boxes(transform(invert(pose), points), gripper.boxes(width)).all()
+        for pose, width in zip(grasps.poses, grasps.widths, strict=True)
+    ]
+    return ~np.array(clear, bool)
 
 
 def distinct(grasps: GraspSet, limit: int, distance: float = 0.02, angle: float = 0.5) -> Array:

@@ -12,7 +12,7 @@ from gaprl_core.grasps import GraspSet
 from gaprl_core.poses import Array
 from gaprl_core.profile.gripper import Gripper
 from gaprl_perception.cloud import clear_height, clusters, deproject, farthest_points, voxelise
-from gaprl_perception.collision import distinct
+from gaprl_perception.collision import distinct, touching
 from gaprl_perception.log.detector import Detector
 from gaprl_perception.scenery import in_view, off_rails, off_walls
 from gaprl_perception.support import eye_above, find_plane
@@ -27,6 +27,10 @@ _CANDIDATES = 1500
 _LIMIT = 100
 _TALL = 0.06
 """m. Higher above the support, there is room to grasp from the side."""
+_RANGES = ((0.5, 1.0, 2.0), (1.0, 0.85, 0.7))
+"""Ranges in m, and the share of its score that a grasp keeps at each, as depth gets noisier."""
+_RISKY = 0.75
+"""The share kept by a grasp that touches a reading which is probably false."""
 _LIKELY = 0.5
 """The least score listed."""
 _STRAY = 0.025
@@ -62,7 +66,7 @@ def _detect(
     """The detector sees `points`. The gripper clears `readings`, flying pixels and all."""
     if len(points) < _SPECK:
         return GraspSet.empty()
-    readings = _without_strays(readings, voxelise(points)[0])
+    stray = _strays(readings, voxelise(points)[0])
     ranges = np.linalg.norm(points - eye, axis=1)
     points = points[ranges < np.quantile(ranges, 0.05) + _DEPTH_OF_FIELD]
     plane = find_plane(points, eye)
@@ -82,18 +86,22 @@ def _detect(
         sides = detector.propose(points, centres[tall][: _CENTRES // 4], eye, plane, facing=True)
         grasps = GraspSet.join(grasps, sides.best(_CANDIDATES // 4)[0])
     grasps = grasps.take(distinct(grasps, len(grasps), 0.006, 0.2))
-    grasps = detector.calibrated(detector.fit(grasps, readings, plane), proposals.axes[:, 2])
+    grasps = detector.calibrated(
+        detector.fit(grasps, readings[~stray], plane), proposals.axes[:, 2]
+    )
     walls = off_walls(grasps.positions, points, proposals.axes)
     rails = off_rails(grasps.positions, points, proposals.axes)
-    return replace(grasps, scores=grasps.scores * np.minimum(walls, rails))
+    near = np.interp(np.linalg.norm(grasps.positions - eye, axis=1), *_RANGES)
+    clear = np.where(touching(grasps, readings[stray], gripper), _RISKY, 1)
+    return replace(grasps, scores=grasps.scores * np.minimum(walls, rails) * near * clear)
 
 
-def _without_strays(readings: Array, surfaces: Array) -> Array:
-    """Drops the lone `readings` that hang in the air, far from the points of `surfaces`."""
+def _strays(readings: Array, surfaces: Array) -> Array:
+    """A mask of the lone `readings` that hang in the air, far from the points of `surfaces`."""
     cells = voxelise(readings, _STRAY)[1]
-    keep = np.bincount(cells)[cells] > 2
-    keep[~keep] = cKDTree(surfaces).query(readings[~keep])[0] < _STRAY
-    return np.asarray(readings[keep])
+    lone = np.bincount(cells)[cells] <= 2
+    lone[lone] = cKDTree(surfaces).query(readings[lone])[0] > _STRAY
+    return np.asarray(lone)
 
 
 def _best(grasps: GraspSet) -> GraspSet:

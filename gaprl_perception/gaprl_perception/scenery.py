@@ -24,7 +24,7 @@ _BORDER = (0.01, 0.08)
 """m from the edge of the view, likewise. What runs out of sight may be of any size."""
 _SURROUNDINGS = 0.06
 """m round a grasp."""
-_SEEN = (0.5, 0.8)
+_SEEN = (0.5, 0.72)
 """Shares of its surroundings that have readings, likewise. Walls show as scraps among holes."""
 _DOUBT = 0.4
 """The share of its score that a grasp keeps when it seems to be on a fixture."""
