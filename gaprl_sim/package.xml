@@ -12,6 +12,7 @@
   <exec_depend>gaprl_msgs</exec_depend>
   <exec_depend>gaprl_perception</exec_depend>
   <exec_depend>gaprl_policy</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>launch_yaml</exec_depend>
   <exec_depend>python3-gymnasium-pip</exec_depend>

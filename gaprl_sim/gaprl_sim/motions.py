@@ -9,7 +9,7 @@ from numpy.random import Generator
 from scipy.interpolate import BSpline, CubicSpline
 
 from gaprl_core.errors import InputError
-from gaprl_core.poses import Array
+from gaprl_core.poses import Array, exp_rotation, make_pose
 
 PERIOD = 0.008
 """s between a path's rows, and between control ticks."""
@@ -29,6 +29,8 @@ class Motion:
     name: str
     path: Array
     """(N, 3): x and y in m and yaw in rad, every `PERIOD`, of an object that nothing disturbs."""
+    carried: Array | None = None
+    """(N, 4, 4): in a handover, the poses of the object's middle, with z from the support."""
 
     @property
     def on_belt(self) -> bool:
@@ -69,14 +71,39 @@ def _circle(rng: Generator, speed: float | None) -> Array:
 
 
 def _random(rng: Generator, speed: float | None) -> Array:
-    """The spline is closed, so that the object never stops."""
     square, count = _square(rng), rng.integers(4, 9)
-    points = rng.uniform(square[0], square[1], (count, 2))
-    spline = CubicSpline(np.arange(count + 1), [*points, points[0]], bc_type="periodic")
-    loop = spline(np.linspace(0, count, 4000)).clip(*square)
+    loop = _loop(rng.uniform(square[0], square[1], (count, 2))).clip(*square)
+    return _round(loop, speed or rng.uniform(0.01, 0.06))
+
+
+def _handover(rng: Generator, speed: float | None) -> Array:
+    """(N, 3). It goes round an uneven ring, which has no sharp turns, from its farthest point."""
+    angles = rng.choice((-1, 1)) * np.arange(5) * 2 * np.pi / 5
+    ring = np.column_stack([0.1 * np.cos(angles), 0.18 * np.sin(angles)])
+    points = (0.63, 0) + ring * rng.uniform(0.7, 1, (5, 1))
+    loop = _loop(np.column_stack([points, rng.uniform(0.13, 0.2, 5)]))
+    return _round(loop, speed or rng.uniform(0.05, 0.1))
+
+
+def _loop(points: Array) -> Array:
+    """The spline is closed, so that the object never stops."""
+    spline = CubicSpline(np.arange(len(points) + 1), [*points, points[0]], bc_type="periodic")
+    return np.asarray(spline(np.linspace(0, len(points), 4000)))
+
+
+def _round(loop: Array, speed: float) -> Array:
     lengths = np.r_[0, np.linalg.norm(np.diff(loop, axis=0), axis=1).cumsum()]
-    along = (speed or rng.uniform(0.01, 0.06)) * _TIMES % lengths[-1]
+    along = speed * _TIMES % lengths[-1]
     return np.column_stack([np.interp(along, lengths, axis) for axis in loop.T])
+
+
+def _carried(rng: Generator, positions: Array) -> Motion:
+    """The arm comes from within 60 degrees of straight ahead, and tilts by up to 30 degrees."""
+    phases = 2 * np.pi * (rng.random(3) + _TIMES[:, None] / rng.uniform(6, 12, 3))
+    tilts = np.radians(30) / np.sqrt(2) * np.sin(phases) * (1, 1, 0)
+    rotations = exp_rotation(tilts) @ exp_rotation((0, 0, np.radians(rng.uniform(-60, 60))))
+    still = np.tile([*positions[0, :2], 0], (len(positions), 1))
+    return Motion("handover", still, make_pose(positions, rotations))
 
 
 def _conveyor(rng: Generator, speed: float | None) -> Array:
@@ -97,6 +124,7 @@ _KINDS = {
     "random": _Kind(_random, 0.06),
     "static": _Kind(_still, 0.0),
     "conveyor": _Kind(_conveyor, 1.0),
+    "handover": _Kind(_handover, 0.1),
 }
 MOTIONS = tuple(_KINDS)
 
@@ -122,6 +150,8 @@ def draw_motion(
     name: str, rng: Generator, speed: float | None = None, spin: float | None = None
 ) -> Motion:
     """`speed` in m/s and `spin` in degrees/s replace the ones that would be drawn."""
+    if name == "handover":
+        return _carried(rng, _handover(rng, speed))
     yaw, drawn_spin = rng.uniform(-np.pi, np.pi), rng.uniform(-10, 10) * (name in PAPER)
     yaws = yaw + np.radians(drawn_spin if spin is None else spin) * _TIMES
     return Motion(name, np.column_stack([_KINDS[name].positions(rng, speed), yaws]))

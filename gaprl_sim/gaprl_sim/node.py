@@ -4,8 +4,10 @@ from dataclasses import asdict, fields, replace
 from typing import Any
 
 import numpy as np
+from geometry_msgs.msg import Point, PointStamped
 from pydantic import TypeAdapter, ValidationError
 from rclpy.action import ActionClient
+from std_msgs.msg import Header
 
 from gaprl_bringup.console import report, results_only
 from gaprl_control.reasons import Reason
@@ -77,10 +79,12 @@ class SimulatorNode(CellNode):
         movie = Movie(simulation) if gif and index == 0 else None
         for _ in range(_LEAD_IN):
             self._tick(replace(simulation.joints, stamp=steps.time + PERIOD), None)
-        pick = PickCall(self._picks, Pick.Goal())
+        pick = PickCall(self._picks, self._goal(simulation))
         steps.wait(steps.controller, lambda: pick.begun)
         while simulation.outcome is None:
             frame = self._advance(simulation)
+            if frame is not None:
+                simulation.switches.watch(detection_from_msg(steps.perception.message))
             if movie:
                 grasps = detection_from_msg(steps.perception.message).grasps
                 movie.record(frame, steps.controller.message.phase, grasps)
@@ -94,6 +98,13 @@ class SimulatorNode(CellNode):
             "reason": pick.response.result.reason,
             "policy": steps.policy.message.policy,
         }
+
+    def _goal(self, simulation: Simulation) -> Pick.Goal:
+        if simulation.target_point is None:
+            return Pick.Goal()
+        x, y, z = simulation.target_point.tolist()
+        header = Header(frame_id=self.profile.arm.base_frame)
+        return Pick.Goal(target_point=[PointStamped(header=header, point=Point(x=x, y=y, z=z))])
 
     def _end(self, pick: PickCall, simulation: Simulation) -> None:
         """Leave the controller idle. The referee has decided, so nothing here is scored."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from tyro.conf import arg
 
@@ -38,20 +38,22 @@ class EpisodeOptions:
         check_counts(episodes=self.episodes)
         if self.gif:
             check_gif_path(self.gif)
-        return Scenario(self.objects, self.split, *self._movement(), self.seed)
+        return Scenario(self.objects, self.split, seed=self.seed, **self._scene())
 
-    def _movement(self) -> tuple[str | None, float | None, float | None]:
-        return "static", None, None
+    def _scene(self) -> dict[str, Any]:
+        return {"motion": "static"}
 
 
 @dataclass(frozen=True)
 class MovingOptions(EpisodeOptions):
     motion: MotionName = None
-    """rotation, line, circle, random, static or conveyor. Left out, the first four in turn."""
+    """rotation, line, circle, random, static, conveyor or handover. Left out, the first four."""
     speed: Annotated[float | None, arg(metavar="V")] = None
     """m/s. Left out, 0.08 on the conveyor, and otherwise drawn for each episode."""
     spin: Annotated[float | None, arg(metavar="W")] = None
     """Degrees/s, for rotation, line, circle and random. Left out, drawn for each episode."""
+    clutter: Count = 0
+    """Other objects on the same support, 3 to 10 cm apart. Up to 6."""
 
-    def _movement(self) -> tuple[str | None, float | None, float | None]:
-        return self.motion, self.speed, self.spin
+    def _scene(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("motion", "speed", "spin", "clutter")}

@@ -15,6 +15,7 @@ from gaprl_sim.solids import box, hull_mesh, lathe, rod
 
 BACKGROUND = (244, 246, 249)
 _EYE, _LOOK_AT = np.array([1.85, 0.72, 0.9]), np.array([0.42, 0.06, 0.29])
+_COLOURS, _OTHER = {"item": (255, 135, 40), "giver": (215, 165, 135)}, (150, 170, 215)
 _STRIPE = 0.05
 """m along the belt."""
 
@@ -36,7 +37,7 @@ class Picture:
             *skins(GRIPPER_XML),
             Skin("camera", hull_mesh([box(2 * housing.size) + housing.pos]), (190, 195, 205)),
             Skin("camera", hull_mesh([rod(housing.pos, palm, 0.008)]), (70, 70, 75)),
-            Skin("item", episode.item.visual, (255, 135, 40)),
+            *(Skin(name, mesh, _COLOURS.get(name, _OTHER)) for name, mesh in cell.meshes.items()),
         ]
 
     def draw(self) -> Array:

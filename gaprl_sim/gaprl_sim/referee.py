@@ -24,7 +24,7 @@ class Referee:
         """Closings of the fingers."""
         self.grasp_time: float | None = None
         """s from the start until both fingers last took hold of the object."""
-        self._forces = cell.forces
+        self._forces, self._stray_forces, self._giver = cell.forces, cell.stray_forces, cell.giver
         self._centre = cell.data.body("item").xipos
         self._support, self._size = cell.data.geom("support"), cell.model.geom("support").size
         self._start_height = float(self._centre[2])
@@ -55,11 +55,22 @@ class Referee:
             self.grasp_time = self._steps * STEP
         self._gripped = gripped
         lifted = self._centre[2] - self._start_height >= LIFT and not resting
+        stray = np.sqrt((self._stray_forces**2).sum(1)).max(initial=0)
+        if self._giver:
+            if stray:
+                return "touched_hand"
+            if resting and not self._giver.holding:
+                return "dropped"
+            if gripped:
+                self._giver.yield_to_pull()
+            lifted = not self._giver.holding and self._giver.distance() >= LIFT
         self._steps_held = self._steps_held + 1 if lifted and gripped else 0
 
         # Pressing through the object counts too. Its own weight or fall does not.
         if on_support + on_table + min(on_item, resting) > HARDEST_PRESS:
             return "pressed"
+        if stray > HARDEST_PRESS:
+            return "pressed_other"
         if self._centre[2] < self._support.xpos[2] or (item_on_table and self._is_off_support()):
             return "knocked_off"
         if self._centre[1] * self._downstream > BELT_END and not gripped:

@@ -15,6 +15,7 @@ from gaprl_sim.episodes import Episode
 from gaprl_sim.motions import PERIOD
 from gaprl_sim.referee import Referee
 from gaprl_sim.sensor import SHAPE
+from gaprl_sim.switches import Switches
 from gaprl_sim.wrist_camera import WristCamera
 
 URDF = (Path(__file__).parent / "assets" / "ur5e.urdf").read_text()
@@ -34,6 +35,11 @@ class Simulation:
         self.episode = episode
         self.cell = Cell(profile, episode)
         self.referee = Referee(self.cell, episode.motion)
+        self.switches = Switches(self.cell, episode)
+        self.target_point: Array | None = None
+        """(3,) m: among other objects, the point on the chosen one that the pick starts with."""
+        if episode.others:
+            self.target_point = self.switches.point_on_top()
         self._gripper = profile.gripper
         self._drives = Drives(self.cell, profile.gripper)
         self._camera = (
@@ -82,6 +88,7 @@ class Simulation:
         # A step leaves the bodies' poses as they were before it.
         mujoco.mj_kinematics(model, data)
         self._tick += 1
+        self.switches.record(self.time)
         return self._look()
 
     def give_up(self, reason: str) -> None:

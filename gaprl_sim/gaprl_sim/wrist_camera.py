@@ -31,7 +31,7 @@ class WristCamera:
         self, cell: Cell, episode: Episode, rate: float, shape: tuple[int, int] = SHAPE
     ) -> None:
         self._shape, self._intrinsics = shape, d435_intrinsics(shape)
-        self._cell, self._rate, self._item = cell, rate, episode.item.visual
+        self._cell, self._rate = cell, rate
         self._rng = np.random.default_rng(episode.noise_seed)
         self._opening: Array | None = None
         self._on_the_way: deque[DepthFrame] = deque()
@@ -64,9 +64,8 @@ class WristCamera:
             invert(cell.pose("camera")),
         )
         canvas.depth[:] = self._gripper
-        canvas.draw(self._item, camera_from_base @ cell.pose("item"))
-        for name, top in self._tops.items():
-            canvas.draw(top, camera_from_base @ cell.pose(name))
+        for name, mesh in (cell.meshes | self._tops).items():
+            canvas.draw(mesh, camera_from_base @ cell.pose(name))
         return canvas.depth
 
     def _with(self, parts: list[Skin], depth: Array | float) -> Array:

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -26,13 +28,24 @@ def kinematics(profile):
 class Rig:
     """A block that starts under the tool, unless `start` says otherwise, and a steered tool."""
 
-    def __init__(self, profile, kinematics, size, mass, friction, start, belt_speed, camera_rate):
+    def __init__(
+        self,
+        profile,
+        kinematics,
+        size=(0.04, 0.04, 0.06),
+        mass=0.2,
+        friction=0.7,
+        start=(0.55, 0),
+        belt=0,
+        camera_rate=0,
+        others=0,
+        carried=None,
+    ):
         parts = (box(size) + np.array([0, 0, size[2] / 2]),)
-        path = np.array([*start, 0]) + np.outer(np.arange(2600) * PERIOD, (0, belt_speed, 0))
-        motion = Motion("conveyor" if belt_speed else "static", path)
-        episode = Episode(
-            Item("block", hull_mesh(parts), parts, mass), motion, friction, np.eye(4), 0
-        )
+        path = np.array([*start, 0]) + np.outer(np.arange(2600) * PERIOD, (0, belt, 0))
+        motion = Motion("conveyor" if belt else "static", path, carried)
+        block = Item("block", hull_mesh(parts), parts, mass)
+        episode = Episode(block, motion, friction, np.eye(4), 0, (block,) * others)
         self.simulation = Simulation(profile, episode, camera_rate=camera_rate)
         self._gripper, self._kinematics = profile.gripper, kinematics
         self._arm, self._gap = np.array(profile.arm.view), profile.gripper.opening
@@ -51,9 +64,4 @@ class Rig:
 
 @pytest.fixture
 def rig(profile, kinematics):
-    def make(
-        size=(0.04, 0.04, 0.06), mass=0.2, friction=0.7, start=(0.55, 0), belt=0, camera_rate=0
-    ):
-        return Rig(profile, kinematics, size, mass, friction, start, belt, camera_rate)
-
-    return make
+    return partial(Rig, profile, kinematics)

@@ -64,10 +64,12 @@ def run_episode(
     torch.set_num_threads(1)
     simulation, stack = Simulation(profile, episode), make_stack(profile, URDF)
     movie = Movie(simulation)
-    stack.controller.start(simulation.time)
+    stack.controller.start(simulation.time, simulation.target_point)
     with threadpool_limits(1):
         while simulation.outcome is None:
             frame = advance(simulation, stack)
+            if frame is not None and stack.detection is not None:
+                simulation.switches.watch(stack.detection)
             if gif:
                 grasps = stack.detection.grasps if stack.detection else None
                 movie.record(frame, stack.controller.state(simulation.time).phase, grasps)

@@ -21,14 +21,16 @@ class Result:
     attempts: int
     grasp_time: float | None
     """s from the start until both fingers last took hold, if they did."""
+    switched: bool | None = None
+    """Whether perception's target was ever another object. None if there were no others."""
 
     @classmethod
     def of(cls, simulation: Simulation) -> Self:
         episode, referee = simulation.episode, simulation.referee
         outcome = referee.outcome or "unfinished"
-        return cls(
-            episode.item.name, episode.motion.name, outcome, referee.attempts, referee.grasp_time
-        )
+        names = episode.item.name, episode.motion.name
+        switched = simulation.switches.switched if episode.others else None
+        return cls(*names, outcome, referee.attempts, referee.grasp_time, switched)
 
 
 def wilson_interval(successes: int, episodes: int) -> tuple[float, float]:
@@ -42,6 +44,7 @@ def summarise(results: Sequence[Result]) -> dict[str, Any]:
     won = [result for result in results if result.outcome == SUCCESS]
     first = sum(result.attempts <= 1 for result in won)
     times = [result.grasp_time for result in won if result.grasp_time is not None]
+    switches = [result.switched for result in results if result.switched is not None]
     return {
         "simulated": True,
         "episodes": len(results),
@@ -52,6 +55,8 @@ def summarise(results: Sequence[Result]) -> dict[str, Any]:
         "first_attempt_interval": wilson_interval(first, len(results)),
         "failures": dict(Counter(r.outcome for r in results if r.outcome != SUCCESS).most_common()),
         "median_grasp_time": median(times) if times else None,
+        "switch_rate": sum(switches) / len(switches) if switches else None,
+        "switch_interval": wilson_interval(sum(switches), len(switches)) if switches else None,
         "results": [asdict(result) for result in results],
     }
 
@@ -68,6 +73,8 @@ def describe(summary: dict[str, Any]) -> str:
     if summary["successes"]:
         lines.append(f"At the first attempt: {rate('first_attempt')}")
         lines.append(f"Median time to grasp: {summary['median_grasp_time']:.1f} s")
+    if summary["switch_rate"] is not None:
+        lines.append(f"Switched to another object: {rate('switch')}")
     if failures := summary["failures"]:
         lines.append("Failures: " + ", ".join(f"{cause} {n}" for cause, n in failures.items()))
     return "\n".join(lines)
