@@ -1,4 +1,7 @@
-"""The Region Center Explorer: where on the target to look for grasps. All in the base frame."""
+"""The Region Center Explorer: where on the target to look for grasps. All in the base frame.
+
+Its distance filter, which keeps the centres on the target, is in `lock`.
+"""
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -16,18 +19,6 @@ _SPACING = 0.012
 def survey(points: Array) -> Array:
     """Centres (K, 3) spread over all `points` (N, 3), for when there are no previous ones."""
     return np.asarray(points[farthest_points(points, TRACKED + COMPLEMENTARY, spacing=_SPACING)])
-
-
-def target_mask(points: Array, labels: Array, previous: Array) -> Array:
-    """The distance filter: which `points` (N, 3) are joined to those round the `previous` centres.
-
-    Points are joined if they share a cluster label. The centres have been carried forward to now.
-    """
-    near = np.bincount(labels, _in_balls(points, previous))
-    # The main cluster may have only begun to come into view. Others must lie mostly on the target.
-    ours = near > 0.5 * np.bincount(labels)
-    ours[near.argmax()] |= near.max() > 0
-    return np.asarray(ours[labels])
 
 
 def explore(points: Array, previous: Array, seeds: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,40 +13,58 @@ from gaprl_core.kinematics import Kinematics
 from gaprl_core.messages import Detection, JointSample, Phase, PickState
 from gaprl_core.poses import Array, invert, make_pose
 from gaprl_core.profile import Profile
-from gaprl_perception.explorer import survey, target_mask
-from gaprl_perception.follower import Follower
+from gaprl_perception.choice import Request, best_point, survey_grasps
+from gaprl_perception.collision import distinct
+from gaprl_perception.fixtures import FIXTURE, without_fixtures
 from gaprl_perception.foreground import Foreground, foreground
+from gaprl_perception.guard import GuardedDetector
 from gaprl_perception.hand_eye import HandEye
-from gaprl_perception.log.detector import Detector
-from gaprl_perception.registration import View
+from gaprl_perception.handover import aloft
+from gaprl_perception.lock import Lock
+from gaprl_perception.quarry import Quarry
+from gaprl_perception.sight import Sight
+from gaprl_perception.tracks import LIMIT
 
-_COAST = 0.6
-"""s for which an unseen target is predicted before it is given up."""
-_ASKED = 0.08
-"""m from the point that the application gave, within which its object must be."""
+_FRESH = 0.05
+"""s for which a point still marks its object, however that moves."""
+_TRIAL = 0.25
+"""s for which an object is followed before its velocity is trusted."""
+_PATIENCE = (0.3, 2.0)
+"""s for which a target that nobody asked for is kept with no grasp, and while unseen."""
 
 
 class PerceptionStage:
     def __init__(self, profile: Profile, kinematics: Kinematics) -> None:
         self._profile, self._kinematics = profile, kinematics
         self._hand_eye = HandEye(profile)
-        self._detector = Detector(profile.perception.weights, profile.gripper)
+        self._detector = GuardedDetector(profile.perception.weights, profile.gripper)
         self._joints = JointHistory()
         self._pick = PickState(0.0, 0, Phase.IDLE)
         self._ids = itertools.count()
-        self._stamp = -math.inf
-        self._follower: Follower | None = None
-        self._asked: Array | None = None
+        self._stamp = self._graspable = -math.inf
+        self._reset()
 
     def on_joints(self, sample: JointSample) -> None:
         self._joints.add(sample)
 
     def on_pick(self, state: PickState) -> None:
         if state.pick != self._pick.pick:
-            self._follower, self._asked = None, state.target_point
-        elif state.phase is Phase.IDLE:
-            self._asked = None
+            self._reset()
+            if state.target_point is not None:
+                self.choose_point(state.target_point, state.stamp)
+        elif state.phase is Phase.IDLE and self._pick.phase is not Phase.IDLE:
+            self._request, self._asked = None, False
         self._pick = state
+
+    def choose_point(self, point: Array, stamp: float) -> None:
+        """Lock on the object that was at `point` (3,) at `stamp`, and never on another."""
+        self._reset()
+        self._request, self._asked = Request(point, stamp), True
+
+    def choose_pixel(self, column: float, row: float) -> None:
+        """Likewise, on the object at this pixel of the next image that has a reading there."""
+        self._reset()
+        self._pixel, self._asked = (column, row), True
 
     def process(self, frame: DepthFrame) -> Detection | None:
         """None if the joint states do not cover the image's stamp."""
@@ -61,57 +80,89 @@ class PerceptionStage:
             self._profile.calibration.pose
         )
         depth = np.pad(np.full((20, 20), 300), 20)
-        self._asked = above - (0, 0, 0.3)
+        self.choose_point(above - (0, 0, 0.3), 0.0)
         for step, kind in enumerate((np.uint16, np.uint16, np.float32, np.float32)):
             frame = DepthFrame(step / 30, depth.astype(kind), 0.001, Intrinsics(200, 200, 30, 30))
             self._process(frame, base_from_tool, self._profile.gripper.opening)
-        self._follower, self._asked, self._stamp = None, None, -math.inf
+        self._reset()
+        self._stamp = -math.inf
+
+    def _reset(self) -> None:
+        self._quarry: Quarry | None = None
+        self._request: Request | None = None
+        """Until it is answered, the quarry is only on trial."""
+        self._pixel: tuple[float, float] | None = None
+        self._asked = False
+        self._surveyed = GraspSet.empty()
 
     def _process(self, frame: DepthFrame, base_from_tool: Array, gap: float) -> Detection:
         seconds, self._stamp = frame.stamp - self._stamp, frame.stamp
         # Once the fingers are closing, what moves the object is no longer its support.
         gripping = self._pick.phase in (Phase.GRASP, Phase.RETRACT)
         if seconds < 0:
-            self._follower = None
-        if follower := self._follower:
-            follower.coast(frame.stamp)
-            if self._asked is not None:
-                self._asked = follower.centres.mean(0)
-            if follower.unseen > _COAST and not gripping:
-                self._follower = None
+            self._reset()
+        if self._quarry:
+            self._quarry.coast(frame.stamp)
+            self._quarry.lock.disturbed |= gripping
         if seconds != 0 and not gripping:
             self._hand_eye.update(frame, gap)
             base_from_camera = base_from_tool @ self._hand_eye.tool_from_camera
             scene = foreground(frame, base_from_camera, base_from_tool, gap, self._profile)
-            if len(scene.points):
-                self._look(frame, invert(base_from_camera), scene)
-        if self._follower is None:
+            self._look(scene, Sight(frame, invert(base_from_camera)), base_from_tool[:3, 3])
+        if not self._quarry or self._request or (self._quarry.lost and not gripping):
             return Detection(frame.stamp, GraspSet.empty(), None)
-        return self._follower.detection
+        if not self._profile.perception.explorer:
+            return Detection(frame.stamp, self._surveyed, self._quarry.target)
+        if len((detection := self._quarry.detection).grasps):
+            self._graspable = frame.stamp
+        return detection
 
-    def _look(self, frame: DepthFrame, camera_from_base: Array, scene: Foreground) -> None:
-        follower = self._follower
-        mask = np.zeros(len(scene.points), bool)
-        if follower:
-            mask = target_mask(scene.points, scene.labels, follower.centres)
-        # A target with no grasp is kept only until something else has one.
-        if not (follower and len(follower.detection.grasps)):
-            chosen = self._choose(scene)
-            if chosen.any() and not mask[chosen].any():
-                follower, mask = None, chosen
-        if mask.any():
-            view = View(frame, camera_from_base, scene.points[mask])
-            self._follower = follower or Follower(self._detector, self._ids, view)
-            self._follower.look(view, scene)
+    def _look(self, scene: Foreground, sight: Sight, tool: Array) -> None:
+        if self._pixel and (point := sight.point_at(*self._pixel)) is not None:
+            self.choose_point(point, self._stamp)
+        held = aloft(scene, sight)
+        # The gripper's shadow cuts an arm into pieces, and none of them is an object by itself.
+        labels = np.where(held, scene.labels.max(initial=0) + 1, scene.labels)
+        scene = scene._replace(labels=without_fixtures(scene.points, labels, ~held))
+        quarry, loose = self._quarry, scene.labels != FIXTURE
+        mask = quarry.look(scene, sight, held) if quarry else np.zeros_like(held)
+        self._surveyed = GraspSet.empty()
+        if not loose.any():
+            return
+        row, bounds = None, self._profile.workspace.bounds
+        if self._request:
+            row = self._answer(self._request, scene, sight, mask)
+        elif not self._asked and self._may_change():
+            self._detector.keep_off(np.empty((0, 3)), 0)
+            row = best_point(self._detector, scene, held, tool, bounds)
+        if row is not None and not mask[row]:
+            lock = Lock(
+                scene.points[scene.labels == scene.labels[row]], scene.points[row], self._stamp
+            )
+            self._quarry = Quarry(self._detector, self._ids, lock, bounds, self._stamp)
+            self._quarry.look(scene, sight, held)
+        if not self._profile.perception.explorer:
+            grasps = survey_grasps(self._detector, scene, loose)[0].best_first()
+            grasps = grasps.take(distinct(grasps, LIMIT))
+            grasps = replace(grasps, ids=np.fromiter(self._ids, int, len(grasps)))
+            self._surveyed = self._detector.calibrated(grasps, -scene.plane[:3])
 
-    def _choose(self, scene: Foreground) -> Array:
-        """A mask of the object asked for, or else of the one with the best grasp."""
-        if (point := self._asked) is None:
-            centres = survey(scene.points)
-            proposals = self._detector.propose(scene.points, centres, scene.eye, scene.plane)
-            grasps, regions = proposals.best()
-            if not (scores := self._detector.fit(grasps, scene.points, scene.plane).scores).any():
-                return np.zeros(len(scene.points), bool)
-            point = centres[regions[scores.argmax()]]
-        gaps = np.linalg.norm(scene.points - point, axis=1)
-        return np.asarray((scene.labels == scene.labels[gaps.argmin()]) & (gaps.min() < _ASKED))
+    def _may_change(self) -> bool:
+        if self._quarry is None or self._quarry.unseen > _PATIENCE[1]:
+            return True
+        return not self._quarry.unseen and self._stamp - self._graspable > _PATIENCE[0]
+
+    def _answer(self, request: Request, scene: Foreground, sight: Sight, mask: Array) -> int | None:
+        """The row of a point on the object to follow next.
+
+        An object is the one asked for once its own velocity takes it back to the point.
+        """
+        known = self._stamp - request.stamp < _FRESH
+        if (quarry := self._quarry) and mask.any() and not known:
+            if self._stamp - quarry.since < _TRIAL:
+                return None
+            request.velocity = quarry.target.twist[:3]
+        row, found = request.nearest(scene, sight)
+        if found and (known or mask[row]):
+            self._request = None
+        return row

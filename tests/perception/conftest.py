@@ -26,14 +26,15 @@ class Watch:
         self.stage = PerceptionStage(profile, self._kinematics)
 
     def see(self, stamp, *things, pan=0.0):
-        """Each thing is the vertices of a convex solid, then x, y and yaw."""
+        """Each thing is the vertices of a convex solid, then x, y, yaw and perhaps a lift."""
         arm = np.array(PROFILE.arm.view) + np.eye(6)[0] * pan
         camera = invert(self._kinematics.base_from_tool(arm) @ PROFILE.calibration.pose)
         canvas = Canvas(sensor.d435_intrinsics(), sensor.SHAPE)
         support = PROFILE.workspace.support
         canvas.draw(TABLE, camera @ make_pose((0, 0, support)))
-        for vertices, x, y, yaw in things:
-            pose = make_pose((x, y, support - vertices[:, 2].min()), exp_rotation((0, 0, yaw)))
+        for vertices, x, y, yaw, *lift in things:
+            z = support + sum(lift) - vertices[:, 2].min()
+            pose = make_pose((x, y, z), exp_rotation((0, 0, yaw)))
             canvas.draw(hull_mesh([vertices]), camera @ pose)
         depth = sensor.measure(canvas.depth, canvas.depth, canvas.intrinsics, self._rng)
         self.stage.on_joints(JointSample(stamp, arm, 0.0))

@@ -1,0 +1,46 @@
+"""The detector, made to keep the fingers off whatever is not the target."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gaprl_core.grasps import GraspSet
+from gaprl_core.poses import Array
+from gaprl_perception.cloud import NO_PLANE, outside_boxes, voxelise
+from gaprl_perception.log.anchors import SCORE
+from gaprl_perception.log.detector import Detector, Proposals
+
+_CELL = 0.008
+"""m."""
+_TIP = (0.005, 0.022), (0.4, 1.0)
+"""m from the tip, and the share of its score that a grasp keeps there."""
+
+
+class GuardedDetector(Detector):
+    _forbidden, _margin = np.empty((0, 3)), 0.0
+    _tip = NO_PLANE
+
+    def keep_off(self, points: Array, margin: float, tip: Array = NO_PLANE) -> None:
+        """From now on, refuse grasps that close on `points` (N, 3) or pass within `margin` m.
+
+        Grasps close to the plane `tip` (4,), where the target ends, lose some of their score.
+        """
+        self._tip = tip
+        self._forbidden, self._margin = voxelise(points, _CELL)[0], margin
+
+    def propose(self, points: Array, centres: Array, eye: Array, plane: Array) -> Proposals:
+        proposals = super().propose(points, centres, eye, plane)
+        # Otherwise a hand, which is easy to grasp, would crowd out the grasps of what it holds.
+        gaps = np.linalg.norm(centres[:, None] - self._forbidden, axis=2)
+        proposals.outputs[gaps.min(1, initial=np.inf) < _CELL + self._margin, SCORE] = -20
+        return proposals
+
+    def fit(self, grasps: GraspSet, points: Array, plane: Array) -> GraspSet:
+        grasps = super().fit(grasps, points, plane)
+        scores = grasps.scores * np.interp(grasps.positions @ self._tip[:3] + self._tip[3], *_TIP)
+        for row in np.flatnonzero(scores) if len(self._forbidden) else ():
+            pose, boxes = grasps.poses[row], self._gripper.boxes(grasps.widths[row])
+            boxes[0, 0, 0] = boxes[1, 0, 0]  # All that the pads close on.
+            local = (self._forbidden - pose[:3, 3]) @ pose[:3, :3]
+            scores[row] *= outside_boxes(local, boxes + self._margin * np.array([[-1], [1]])).all()
+        return replace(grasps, scores=scores)

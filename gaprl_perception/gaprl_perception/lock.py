@@ -1,0 +1,149 @@
+"""Which points of each image are the target's. All in the base frame.
+
+The target's points and those of other things are remembered apart, and carried along with the
+target. Where two things touch, each new point goes to the nearer memory.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from gaprl_core.poses import Array, transform
+from gaprl_perception.cloud import clusters, voxelise
+from gaprl_perception.fixtures import FIXTURE, length
+from gaprl_perception.foreground import Foreground
+from gaprl_perception.sight import Sight
+
+_NEAR, _ON = 0.025, 0.008
+"""m from a remembered point, within which a new one may be, and surely is, of the same thing."""
+_APART, _FAR = 0.02, 0.06
+"""m along the support between distinct things: if the gap is seen to be empty, and if not."""
+_FEWEST = 12
+"""Voxels."""
+_LIFETIME = 1.0
+"""s for which a hidden point is remembered."""
+_STALE = 0.25
+"""s unseen, after which being near the prediction is not enough."""
+_STRAY = (0.05, 0.15)
+"""m, and m/s unseen: how far from the prediction the target is looked for."""
+_ALIKE = (0.012, 0.03)
+"""m of height and of length."""
+_CORE = 0.02
+"""m round the point that chose the target."""
+
+
+class _Memory(NamedTuple):
+    points: Array
+    stamps: Array
+    claims: Array
+    """(N,): if the target turns out to be two things, it is the one with the greater sum."""
+
+    def take(self, rows: Array) -> Self:
+        return self._make(column[rows] for column in self)
+
+    def nearest(self, points: Array) -> tuple[Array, Array]:
+        tree = cKDTree(self.points, balanced_tree=False, compact_nodes=False)
+        gaps, rows = tree.query(points, distance_upper_bound=_NEAR)
+        return gaps, np.append(self.claims, 0)[rows]
+
+    def hidden(self, sight: Sight) -> Self:
+        return self.take((self.stamps > sight.frame.stamp - _LIFETIME) & ~sight.shows(self.points))
+
+    def renewed(self, points: Array, claims: Array, sight: Sight) -> "_Memory":
+        new = points, np.full(len(points), sight.frame.stamp), claims
+        both = _Memory(*map(np.concatenate, zip(new, self.hidden(sight), strict=True)))
+        return both.take(np.unique(voxelise(both.points)[1], return_index=True)[1])
+
+
+class Lock:
+    def __init__(self, points: Array, anchor: Array, stamp: float) -> None:
+        """Locks on `points` (N, 3), which were chosen by the point `anchor` (3,)."""
+        claims = 1 / (1 + ((points - anchor) ** 2).sum(1) / _CORE**2) ** 2
+        self._own = _Memory(points, np.full(len(points), stamp), claims)
+        self._rest = self._own.take(np.arange(0))
+        self.disturbed = False
+        """Set once the fingers have been at the target, which may have toppled."""
+
+    @property
+    def own(self) -> Array:
+        """(N, 3) m: the target, with the parts that are now hidden."""
+        return self._own.points
+
+    @property
+    def rest(self) -> Array:
+        """(M, 3) m: what is known to be something else."""
+        return self._rest.points
+
+    def carry(self, motion: Array) -> None:
+        self._own = self._own._replace(points=transform(motion, self.own))
+        self._rest = self._rest._replace(points=transform(motion, self.rest))
+
+    def find(self, scene: Foreground, sight: Sight) -> tuple[Array, bool]:
+        """A mask (N,) of the target's points, and whether it is away from where it was expected."""
+        points, labels = scene.points, scene.labels
+        unseen = sight.frame.stamp - self._own.stamps.max()
+        (to_own, claims), (to_rest, _) = self._own.nearest(points), self._rest.nearest(points)
+        theirs = (to_rest < np.minimum(to_own, 1.5 * _ON)) | (labels == FIXTURE)
+        shared = (np.bincount(labels, theirs) >= _FEWEST)[labels] | (labels == FIXTURE)
+
+        # The distance filter. A cluster with nothing foreign in it is taken whole or not at all.
+        stale = unseen > _STALE
+        ours = (to_own < to_rest) & ~theirs & (to_own < np.where(shared | stale, _ON, _NEAR))
+        votes = np.bincount(labels, ours)[labels]
+        mostly = votes > 0.5 * np.bincount(labels)[labels]
+        # Less than this could be the edge of something that passes where the target should be.
+        enough = votes >= max(_FEWEST, 0.3 * sight.shows(self.own).sum())
+        possible = np.where(shared, ours & enough, mostly | enough if stale else votes > 0)
+        if strayed := not possible.any():
+            mask = self._search(scene, ~shared, unseen)
+        else:
+            main = np.bincount(labels, ours * possible * (claims + 1e-6)).argmax()
+            mask = possible & (labels == main)
+            mask = self._with_pieces(mask, possible & (mostly | shared), scene, sight)
+
+        others = np.where(shared & (np.bincount(labels, mask) > 0)[labels], theirs, shared)
+        if mask.any():
+            others |= _distinct(mask, ~mask & ~shared, scene, sight, _FAR)
+            if strayed:
+                self._own, claims = self._own.take(np.arange(0)), np.ones(len(points))
+            # A point that has just joined has no claim, so a neighbour cannot take over.
+            claims = np.where(strayed | (to_own < _ON), claims, 0) + 1e-4
+            self._own, self.disturbed = self._own.renewed(points[mask], claims[mask], sight), False
+        if len(points):
+            self._rest = self._rest.renewed(points[others], np.zeros(others.sum()), sight)
+        return mask, strayed
+
+    def _with_pieces(self, main: Array, pieces: Array, scene: Foreground, sight: Sight) -> Array:
+        """The `main` cluster and those `pieces` that something in front may have cut off it."""
+        if (parted := _distinct(main, pieces & ~main, scene, sight, np.inf)).any():
+            known = clusters(np.vstack([scene.points, self._own.hidden(sight).points]))[: len(main)]
+            parted &= ~np.isin(known, known[main])
+        return np.asarray(main | (pieces & ~parted))
+
+    def _search(self, scene: Foreground, unknown: Array, unseen: float) -> Array:
+        """A mask of the nearest cluster that is like the target, among the `unknown` points."""
+        best, mask = _STRAY[0] + _STRAY[1] * unseen, np.zeros(len(unknown), bool)
+        for label in np.unique(scene.labels[unknown]):
+            points = scene.points[rows := scene.labels == label]
+            alike = abs(points[:, 2].max() - self.own[:, 2].max()) < _ALIKE[0]
+            alike &= abs(length(points) - length(self.own)) < _ALIKE[1]
+            gap = float(np.linalg.norm((points.mean(0) - self.own.mean(0))[:2]))
+            if gap < best and (alike or self.disturbed):
+                best, mask = gap, rows
+        return mask
+
+
+def _distinct(target: Array, rest: Array, scene: Foreground, sight: Sight, far: float) -> Array:
+    """A mask of those clusters among `rest` that are surely not parts of the `target` (masks)."""
+    distinct = np.zeros(len(rest), bool)
+    if not rest.any():
+        return distinct
+    own = scene.points[target]
+    tree = cKDTree(own[:, :2])
+    for label in np.unique(scene.labels[rest]):
+        points = scene.points[rows := rest & (scene.labels == label)]
+        gaps, nearest = tree.query(points[:, :2], distance_upper_bound=far)
+        if (gap := gaps[row := gaps.argmin()]) > _APART:
+            distinct[rows] = gap > far or sight.shows((points[[row]] + own[nearest[row]]) / 2)[0]
+    return distinct
