@@ -4,7 +4,7 @@ import numpy as np
 
 from gaprl_control.fingers import Fingers
 from gaprl_control.reasons import Reason
-from gaprl_control.sequence import Sequence
+from gaprl_control.sequence import COMMITTED, Sequence
 from gaprl_control.servo import Servo
 from gaprl_control.watchdog import Watchdog
 from gaprl_core.kinematics import Kinematics
@@ -18,8 +18,6 @@ _INTERRUPTION = 0.1
 """s without a tick, after which the arm has stopped by itself."""
 _STILL = 0.1
 """rad/s. An arm that is faster when a pick starts is being moved by something else."""
-_UNGUIDED = (Phase.GRASP, Phase.RETRACT)
-"""These are brief and use no commands. Stopping in them would drag the object on its belt."""
 
 
 class Controller:
@@ -108,7 +106,7 @@ class Controller:
             return fault
         if self._servo.tracking_error(joints) > self._limits.tracking_error:
             return Reason.TRACKING_ERROR
-        if self._sequence.phase in _UNGUIDED:
+        if self._sequence.phase in COMMITTED:
             return None
         if self._sequence.phase is Phase.SEARCH and self._fingers.holding:
             return Reason.ALREADY_HOLDING

@@ -53,17 +53,18 @@ class Finish:
     def target_at(self, now: float) -> Target:
         return self._target.after(now - self._stamp)
 
-    def update(self, stamp: float, grasp: Grasp, target: Target) -> None:
+    def update(self, stamp: float, grasp: Grasp | None, target: Target) -> None:
         """Take a share of newer estimates, if they are of the same target."""
         seconds = stamp - self._stamp
         if seconds <= 0 or target.id != self._target.id:
             return
         share = 1 - math.exp(-seconds / _SMOOTHING)
         pose = self._target.motion(seconds) @ self.grasp.pose
-        error = pose_error(pose, nearest_turn(grasp.pose, pose))
-        if grasp.id == self.grasp.id and _within(error, _JUMP):
-            shift, turn = error[:3] * share, exp_rotation(error[3:] * share)
-            pose = make_pose(pose[:3, 3] + shift, turn @ pose[:3, :3])
+        if grasp is not None and grasp.id == self.grasp.id:
+            error = pose_error(pose, nearest_turn(grasp.pose, pose))
+            if _within(error, _JUMP):
+                shift, turn = error[:3] * share, exp_rotation(error[3:] * share)
+                pose = make_pose(pose[:3, 3] + shift, turn @ pose[:3, :3])
         twist = self.target_at(stamp).twist_at(target.position)
         self._target = replace(target, twist=twist + share * (target.twist - twist))
         self._stamp, self.grasp = stamp, replace(self.grasp, pose=pose)

@@ -14,6 +14,8 @@ from gaprl_core.poses import Array
 from gaprl_core.prediction import Target
 from gaprl_core.profile import Profile
 
+COMMITTED = (Phase.GRASP, Phase.RETRACT)
+"""These are brief and use no commands. Stopping in them would drag the object on its belt."""
 _UP = np.array([0.0, 0.0, 1.0])
 _BACK_OFF = 0.1
 """m along the approach, after a miss."""
@@ -25,6 +27,10 @@ _SPARE_TIME = 1.0
 """s allowed for a short move, beyond twice its time at full speed."""
 _FINISH = 0.1
 """m: the length of move for which Move Forward is given time."""
+_BITE = 0.045
+"""m that the fingers close by, about, before they hold."""
+_LIFT_OFF = 0.2
+"""s from then until the object is clear of its support."""
 _STUCK = 2
 """Closings in a row that the fingers may ignore."""
 
@@ -61,7 +67,7 @@ class Sequence:
         self, now: float, command: CartesianCommand, joints: JointSample
     ) -> tuple[Array, Array | None]:
         """The tool's twist (6,), and sometimes the joints' velocity (J,), for `Servo.step`."""
-        if now >= self._deadline and self.phase is not Phase.RETRACT:
+        if now >= self._deadline and self.phase not in COMMITTED:
             self.stop(Reason.NO_GRASP if self._seen is None else Reason.TIMEOUT)
         if self.phase in (Phase.SEARCH, Phase.APPROACH):
             self._watch(now, command, joints)
@@ -95,16 +101,25 @@ class Sequence:
             return
         self.phase, self._seen = Phase.APPROACH, target
         self._fingers.open(grasp.width)
-        if command.engage and is_near(self._kinematics.base_from_tool(joints.arm), grasp):
+        ready = command.engage and self._has_room(grasp.pose[:3, 3], target.twist, 2 * _LIFT_OFF)
+        if ready and is_near(self._kinematics.base_from_tool(joints.arm), grasp):
             body = self._servo.supervisor.body
             self._finish = Finish(self._profile, body, command.stamp, grasp, target, self._tool)
             self._begin(now, Phase.MOVE_FORWARD, grasp.pose[:3, 2], _FINISH)
 
+    def _has_room(self, position: Array, twist: Array, seconds: float) -> bool:
+        """Whether the tool can keep pace while the fingers close, and for `seconds` more."""
+        end = (position + twist[:3] * (_BITE / self._profile.gripper.speed + seconds))[:2]
+        low, high = self._profile.workspace.bounds[:, :2]
+        return bool(np.all((low < end) & (end < high)))
+
     def _move_forward(self, now: float, command: CartesianCommand) -> Array:
-        if command.grasp is not None and command.target is not None:
+        if command.target is not None:
             self._finish.update(command.stamp, command.grasp, command.target)
         twist, arrived = self._finish.advance(self._servo.time, self._tool, self._fingers.gaps)
-        if arrived:
+        if not self._has_room(self._tool[:3, 3], self._finish.pace, _LIFT_OFF):
+            self._back_off(now)
+        elif arrived:
             self.phase = Phase.GRASP
             self.attempts += 1
             self._fingers.close()

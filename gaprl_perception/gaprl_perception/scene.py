@@ -11,11 +11,11 @@ from gaprl_core.camera import DepthFrame
 from gaprl_core.grasps import GraspSet
 from gaprl_core.poses import Array
 from gaprl_core.profile.gripper import Gripper
-from gaprl_perception.cloud import clear_height, clusters, deproject, farthest_points, voxelise
+from gaprl_perception.cloud import clusters, deproject, farthest_points, voxelise
 from gaprl_perception.collision import distinct, touching
 from gaprl_perception.log.detector import Detector
-from gaprl_perception.scenery import in_view, off_rails, off_walls
-from gaprl_perception.support import eye_above, find_plane
+from gaprl_perception.scenery import among_readings, in_view, off_rails, off_walls
+from gaprl_perception.support import clear_of, eye_above, find_plane
 
 _GRIPPER = Gripper()
 _DEPTH_OF_FIELD = 1.0
@@ -43,8 +43,13 @@ def detect_in_depth(
     frame: DepthFrame, weights: Path | None = None, gripper: Gripper = _GRIPPER
 ) -> GraspSet:
     """Distinct grasps in the camera's optical frame, best first."""
-    grasps = _detect(deproject(frame, np.eye(4)), frame.points(), np.zeros(3), weights, gripper)
-    return _best(replace(grasps, scores=grasps.scores * in_view(grasps.positions, frame)))
+    points, eye = deproject(frame, np.eye(4)), np.zeros(3)
+    grasps, supported = _detect(points, frame.points(), eye, weights, gripper)
+    factors = in_view(grasps.positions, frame)
+    # With no support in sight, the holes are a mask or a range limit that the user chose.
+    if supported:
+        factors = np.minimum(factors, among_readings(grasps.positions, frame))
+    return _best(replace(grasps, scores=grasps.scores * factors))
 
 
 def detect_in_cloud(
@@ -55,34 +60,32 @@ def detect_in_cloud(
 ) -> GraspSet:
     """Distinct grasps on `points` (N, 3), in m, that were seen from `viewpoint`, best first."""
     points = np.asarray(points, float)[np.isfinite(points).all(1)]
-    return _best(
-        _detect(points, points, eye_above(points, np.asarray(viewpoint, float)), weights, gripper)
-    )
+    eye = eye_above(points, np.asarray(viewpoint, float))
+    return _best(_detect(points, points, eye, weights, gripper)[0])
 
 
 def _detect(
     points: Array, readings: Array, eye: Array, weights: Path | None, gripper: Gripper
-) -> GraspSet:
-    """The detector sees `points`. The gripper clears `readings`, flying pixels and all."""
+) -> tuple[GraspSet, bool]:
+    """Grasps on `points` that clear all `readings`, and whether a support was found."""
     if len(points) < _SPECK:
-        return GraspSet.empty()
+        return GraspSet.empty(), False
     stray = _strays(readings, voxelise(points)[0])
     ranges = np.linalg.norm(points - eye, axis=1)
     points = points[ranges < np.quantile(ranges, 0.05) + _DEPTH_OF_FIELD]
     plane = find_plane(points, eye)
-    if np.isfinite(plane[3]):
-        noise = clear_height(eye @ plane[:3] + plane[3], np.linalg.norm(points - eye, axis=1))
-        points = points[points @ plane[:3] + plane[3] >= noise]
+    if supported := bool(np.isfinite(plane[3])):
+        points = points[clear_of(points, eye, plane)]
     points, _ = voxelise(points)
     labels = clusters(points)
     points = points[np.bincount(labels)[labels] >= _SPECK]
     centres = points[farthest_points(points, _CENTRES, spacing=_SPACING)]
     if not len(centres):
-        return GraspSet.empty()
+        return GraspSet.empty(), False
     detector = Detector(weights, gripper)
     proposals = detector.propose(points, centres, eye, plane)
     grasps, _ = proposals.best(_CANDIDATES)
-    if np.isfinite(plane[3]) and (tall := centres @ plane[:3] + plane[3] > _TALL).any():
+    if supported and (tall := centres @ plane[:3] + plane[3] > _TALL).any():
         sides = detector.propose(points, centres[tall][: _CENTRES // 4], eye, plane, facing=True)
         grasps = GraspSet.join(grasps, sides.best(_CANDIDATES // 4)[0])
     grasps = grasps.take(distinct(grasps, len(grasps), 0.006, 0.2))
@@ -93,7 +96,9 @@ def _detect(
     rails = off_rails(grasps.positions, points, proposals.axes)
     near = np.interp(np.linalg.norm(grasps.positions - eye, axis=1), *_RANGES)
     clear = np.where(touching(grasps, readings[stray], gripper), _RISKY, 1)
-    return replace(grasps, scores=grasps.scores * np.minimum(walls, rails) * near * clear)
+    return replace(
+        grasps, scores=grasps.scores * np.minimum(walls, rails) * near * clear
+    ), supported
 
 
 def _strays(readings: Array, surfaces: Array) -> Array:

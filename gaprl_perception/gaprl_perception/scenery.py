@@ -69,15 +69,19 @@ def in_view(positions: Array, frame: DepthFrame) -> Array:
     """A factor (N,) for the scores of grasps at `positions` (N, 3) in the camera's frame."""
     pixels = frame.intrinsics.project(positions)
     margins = np.minimum(pixels, frame.depth.shape[::-1] - pixels) / frame.intrinsics[:2]
-    seen = maximum_filter(frame.depth > 0, 3)
+    return np.interp(margins.min(1) * positions[:, 2], _BORDER, (_DOUBT, 1))
+
+
+def among_readings(positions: Array, frame: DepthFrame) -> Array:
+    """The same for scraps of surface with holes all round them."""
+    pixels, seen = frame.intrinsics.project(positions), maximum_filter(frame.depth > 0, 3)
     shares = np.zeros(len(positions))
     for row, (pixel, depth) in enumerate(zip(pixels, positions[:, 2], strict=True)):
         reach = _SURROUNDINGS * frame.intrinsics.fx / depth
         (left, top), (right, bottom) = np.maximum([pixel - reach, pixel + reach], 0).astype(int)
         window = seen[top:bottom, left:right]
         shares[row] = window.sum() / max(window.size, 1)
-    inside = np.interp(margins.min(1) * positions[:, 2], _BORDER, (_DOUBT, 1))
-    return np.asarray(np.minimum(inside, np.interp(shares, _SEEN, (_DOUBT, 1))))
+    return np.interp(shares, _SEEN, (_DOUBT, 1))
 
 
 def _length(points: Array) -> float:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaprl_core.poses import Array
-from gaprl_perception.cloud import NO_PLANE
+from gaprl_perception.cloud import NO_PLANE, clear_height
 
 SAG = 0.03
 """m by which the support may appear off its expected height."""
@@ -49,6 +49,16 @@ def find_plane(points: Array, eye: Array) -> Array:
     # One that is narrow is an object's own face.
     narrow = np.linalg.eigvalsh(np.cov(on_it.T))[1] < 0.035**2
     return NO_PLANE if narrow else _polished(points, plane)
+
+
+def clear_of(points: Array, eye: Array, plane: Array) -> Array:
+    """A mask of the `points` (N, 3) that stand above `plane` by more than its own roughness."""
+    heights = points @ plane[:3] + plane[3]
+    usual = clear_height(eye @ plane[:3] + plane[3], np.linalg.norm(points - eye, axis=1))
+    shares = (heights / usual)[np.abs(heights) < SAG]
+    # Objects add points only above the middle, so the half below it shows the noise.
+    low, middle = np.quantile(shares, (0.16, 0.5))
+    return np.asarray(heights >= usual * max(1, middle + 3.8 * (middle - low)))
 
 
 def eye_above(points: Array, eye: Array) -> Array:

@@ -20,6 +20,8 @@ class PolicyNode(StageNode):
         self.create_timer(1 / self.profile.policy.rate, self._step)
 
     def _on_grasps(self, message: GraspArray) -> None:
+        if (frame := message.header.frame_id) != self.profile.arm.base_frame:
+            return self.warn(f"ignoring grasps in '{frame}'; give every node the same profile")
         self._stage.on_detection(detection_from_msg(message))
 
     def _step(self) -> None:

@@ -55,14 +55,14 @@ class PolicyStage:
         if (joints := self._joints.latest) is None:
             return None
         seen = self._detection
-        if seen is None or seen.target is None or not len(seen.grasps):
+        if seen is None or seen.target is None:
             return CartesianCommand(now, seen.stamp if seen else -math.inf, np.zeros(6))
         base_from_tool = self._kinematics.base_from_tool(joints.arm)
         grasps = seen.grasps.take(slice(GRASPS)).transformed(seen.target.motion(now - seen.stamp))
         grasps = replace(grasps, poses=nearest_turn(grasps.poses, base_from_tool))
         target = seen.target.after(now - seen.stamp)
-        if self._pick.phase in _FINISHING:
-            # The sequence is steering, and only wants news of the grasp that it was given.
+        if self._pick.phase in _FINISHING or not len(grasps):
+            # The sequence is steering, and wants only news of the target and of its own grasp.
             rows = np.flatnonzero(grasps.ids == self._chosen)
             grasp = grasps[rows[0]] if len(rows) else None
             return CartesianCommand(now, seen.stamp, np.zeros(6), grasp, target, grasp is not None)

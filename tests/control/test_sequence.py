@@ -150,7 +150,7 @@ def test_a_drop_is_retried(cell):
 
 
 def test_an_object_that_leaves_the_workspace_is_not_closed_on(cell):
-    cell.place((0.5, 0.5, 0.12), (0, 0.1, 0))
+    cell.place((0.5, 0.4, 0.12), (0, 0.1, 0))
     cell.start()
     cell.run(4, until=Phase.MOVE_FORWARD)
     cell.velocity[1] = 0.4
@@ -186,3 +186,33 @@ def test_the_point_asked_for_is_looked_at(cell):
     cell.start(np.array([0.4, 0.3, 0.1]))
     np.testing.assert_array_equal(cell.run(1.3).target_point, (0.4, 0.3, 0.1))
     np.testing.assert_allclose(cell.tool[:3, 3], (0.4, 0.3, 0.38), atol=0.02)
+
+
+@pytest.mark.parametrize("y", np.arange(0.1, 0.45, 0.04))
+def test_the_fingers_close_only_where_the_tool_can_still_keep_pace(cell, y):
+    cell.place((0.55, y, 0.11), velocity=(0, 0.2, 0))
+    cell.start()
+    state = cell.run(5)
+    assert state.attempts == 0 or (state.reason == "picked" and abs(cell.touch_error).max() < 0.006)
+
+
+def test_the_time_limit_never_leaves_an_object_clamped_on_its_belt(profile, kinematics, make_cell):
+    def begun(profile):
+        cell = make_cell(profile, kinematics)
+        cell.place((0.55, -0.2, 0.11), velocity=(0, 0.15, 0))
+        cell.start()
+        return cell, cell.time
+
+    cell, start = begun(profile)
+    cell.run(5, until=Phase.GRASP)
+    control = profile.control.model_copy(update={"pick_timeout": cell.time - start + 0.1})
+    cell, _ = begun(profile.model_copy(update={"control": control}))
+    assert cell.run(5).reason == "picked"
+
+
+def test_the_finish_follows_the_target_when_its_grasp_is_no_longer_reported(cell):
+    cell.place((0.55, -0.2, 0.11), velocity=(0, 0.15, 0))
+    cell.start()
+    cell.run(5, until=Phase.MOVE_FORWARD)
+    cell.velocity, cell.policy = np.zeros(3), lambda: replace(cell.chase(), grasp=None)
+    assert cell.run(3).reason == "picked" and cell.gripped

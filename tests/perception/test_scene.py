@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 
 from gaprl_core.camera import DepthFrame, Intrinsics
 from gaprl_core.grasps import grasp_distances
@@ -36,7 +37,8 @@ def flying(frame, rng):
         (np.abs(depth - beside) > 0.02) & (depth * beside > 0) & (rng.random(depth.shape) < 1 / 3)
     )
     depth[steps] += (beside - depth)[steps] * rng.random(steps.sum())
-    depth[strays := rng.random(depth.shape) < 0.001] *= rng.uniform(0.7, 1, strays.sum())
+    strays = rng.random(depth.shape) < 0.001
+    depth[strays] *= rng.uniform(0.7, 1, strays.sum())
     return replace(frame, depth=depth)
 
 
@@ -141,3 +143,17 @@ def test_a_cloud_whose_origin_is_in_or_under_the_table_needs_no_viewpoint(origin
 def test_a_tall_object_is_also_grasped_from_the_side():
     grasps = detect_in_cloud(on_table((0.05, 0.05, 0.25)), viewpoint=(0.5, 0, 0.35))
     assert ((np.abs(grasps.poses[:, 2, 2]) < 0.4) & (grasps.positions[:, 2] < 0.2)).any()
+
+
+@pytest.mark.parametrize(("distance", "sigma"), [(0.5, 0.003), (0.5, 0.0045), (0.8, 0.008)])
+def test_an_empty_table_gives_nothing_to_a_noisier_camera(distance, sigma):
+    noise = gaussian_filter(np.random.default_rng(0).normal(size=(480, 848)), 3)
+    depth = (distance + noise * sigma / noise.std()).astype(np.float32)
+    assert not len(detect_in_depth(DepthFrame(0, depth, 1, Intrinsics(*DLR))))
+
+
+def test_an_object_whose_background_was_masked_away_has_grasps():
+    depth = np.zeros((480, 848), np.float32)
+    depth[170:310, 390:460] = 0.3 - np.sqrt(0.025**2 - np.linspace(-0.024, 0.024, 70) ** 2)
+    best = detect_in_depth(DepthFrame(0, depth, 1, Intrinsics(*DLR)))[0]
+    assert abs(best.pose[0, 0]) > 0.9 and abs(best.pose[0, 3]) < 0.01

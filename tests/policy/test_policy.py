@@ -116,6 +116,8 @@ def test_the_finish_hears_only_of_its_own_grasp_and_a_new_pick_starts_blank():
     stage.on_pick(PickState(0, 0, Phase.MOVE_FORWARD))
     stage.on_detection(replace(seen, grasps=seen.grasps.take([1])))
     assert stage.step(0.04).grasp is None
+    stage.on_detection(replace(seen, grasps=GraspSet.empty()))
+    assert stage.step(0.06).target.id == seen.target.id
     stage.on_pick(PickState(0, 1, Phase.SEARCH))
     command = stage.step(0.08)
     assert command.grasp is None and not command.twist.any()

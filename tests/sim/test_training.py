@@ -31,7 +31,8 @@ def test_an_episode_ends_with_the_referees_verdict(env):
     observation, info = env.reset(seed=1)
     ended, rewards = False, []
     while not ended:
-        assert observation["mask"][row := info["teacher_grasp"]]
+        row = info["teacher_grasp"]
+        assert observation["mask"][row]
         action = {"grasp": row, "motion": info["teacher_motions"][row]}
         observation, reward, ended, _, info = env.step(action)
         rewards.append(reward)
@@ -42,25 +43,41 @@ def test_an_episode_ends_with_the_referees_verdict(env):
 def test_policy_training_learns_and_resumes(tmp_path, monkeypatch, capsys):
     for name, value in {"EPISODES": 1, "_CHUNK": 1, "_STEPS": 60, "_TAUGHT_ROUNDS": 1}.items():
         monkeypatch.setattr(imitation, name, value)
-    losses = []
-    for rounds in (1, 2):
-        policy.run(policy.Options(tmp_path, jobs=1, rounds=rounds))
+    options, weights = policy.Options(tmp_path, jobs=1, rounds=2), tmp_path / "policy.safetensors"
+
+    def loss(network):
         samples = imitation.load_checkpoint(tmp_path / "round-0.safetensors", "samples")[1]
-        batch = {key: torch.from_numpy(value) for key, value in samples.items()}
-        losses.append(
-            imitation.imitation_loss(PolicyNet.load(tmp_path / "policy.safetensors"), batch)
+        return imitation.imitation_loss(
+            network, {k: torch.from_numpy(v) for k, v in samples.items()}
         )
-    assert losses[1] < losses[0]
-    assert capsys.readouterr().err.count("Rounds: 0/1") == 2
+
+    with monkeypatch.context() as interrupted:
+        interrupted.setattr(policy, "progress", lambda rounds, description: rounds[:1])
+        policy.run(options)
+    halfway = loss(PolicyNet.load(weights))
+    policy.run(options)
+    assert loss(PolicyNet.load(weights)) < halfway < loss(PolicyNet())
+    assert "Rounds: 0/1" in capsys.readouterr().err
+
+
+def test_a_folder_resumes_only_the_run_that_it_holds(tmp_path):
+    policy.Options(tmp_path, jobs=1, rounds=3).prepare()
+    policy.Options(tmp_path, jobs=2, rounds=3).prepare()
+    with pytest.raises(InputError, match="holds a run with --rounds 3"):
+        policy.Options(tmp_path, rounds=2).prepare()
+    with pytest.raises(InputError, match="holds a run with train policy"):
+        detector.Options(tmp_path).prepare()
 
 
 def test_detector_training_writes_calibrated_weights(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(detector, "_SHARD", 2)
+    monkeypatch.setattr(detector, "_CHUNK", 4)
     detector.run(detector.Options(tmp_path, jobs=1, json=True, views=2, steps=3, lifts=4))
     result = json.loads(capsys.readouterr().out)
     assert result["loss"] > 0 and sum(group["lifts"] for group in result["calibration"]) > 0
     assert (
-        tuple(LocalGraspNet.load(tmp_path / "detector.safetensors").config["calibration"]) != calibration.IDENTITY
+        tuple(LocalGraspNet.load(tmp_path / "detector.safetensors").config["calibration"])
+        != calibration.IDENTITY
     )
 
 

@@ -1,16 +1,16 @@
 """Train the grasp detector on simulated depth. Run it again to resume."""
 
+import math
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from gaprl_bringup import SIM_PROFILE
 from gaprl_bringup.console import progress, report
 from gaprl_core.checkpoints import load_checkpoint, save_checkpoint
-from gaprl_core.profile import Perception, load_profile
+from gaprl_core.profile import Perception, Profile, load_profile
 from gaprl_perception.log import calibration, training
 from gaprl_perception.log.dataset import Regions
 from gaprl_sim.item import Item
@@ -21,6 +21,7 @@ from gaprl_sim.train.views import labelled_views
 _SHARD = 250
 """Views in each file. The first file is held out."""
 _CHUNK = 50
+"""Lifts in each file."""
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,8 @@ class Options(RunOptions):
 
 def run(options: Options) -> None:
     scans = options.prepare()
-    paths = [
-        options.out / f"regions-{k}.safetensors" for k in range(2 + (options.views - 1) // _SHARD)
-    ]
-    missing = [delayed(_label)(path, k, scans) for k, path in enumerate(paths) if not path.exists()]
-    parallel = Parallel(options.jobs, return_as="generator")
-    for _ in progress(parallel(missing), "Labelling", len(missing)):
-        pass
+    count = 1 + math.ceil(options.views / _SHARD)
+    paths = options.make_files("Labelling", "regions", count, partial(_label, scans))
     held_out, *shards = (Regions(**load_checkpoint(path, "regions")[1]) for path in paths)
     bar = partial(progress, description="Training")
     network = training.train(Regions.join(shards), options.out, options.steps, options.bf16, bar)
@@ -53,9 +49,9 @@ def run(options: Options) -> None:
 
     network.save(raw := options.out / "uncalibrated.safetensors")
     profile = load_profile(SIM_PROFILE).model_copy(update={"perception": Perception(weights=raw)})
-    chunks = [range(at, min(at + _CHUNK, options.lifts)) for at in range(0, options.lifts, _CHUNK)]
-    lifting = parallel(delayed(lifts)(profile, scans, chunk) for chunk in chunks)
-    tried = np.vstack(list(progress(lifting, "Lifting", len(chunks))))
+    count = math.ceil(options.lifts / _CHUNK)
+    paths = options.make_files("Lifting", "lifts", count, partial(_lift, profile, scans))
+    tried = np.vstack([load_checkpoint(path, "lifts")[1]["rows"] for path in paths])
     network.config["calibration"] = weights = calibration.fit(tried[:, :-1], tried[:, -1])
     curve = calibration.curve(tried[:, :-1] @ weights, tried[:, -1])
     network.save(path := options.out / "detector.safetensors")
@@ -63,6 +59,11 @@ def run(options: Options) -> None:
     report({"weights": str(path), **result, "calibration": curve}, options.json, text)
 
 
-def _label(path: Path, seed: int, scans: list[Item]) -> None:
+def _label(scans: list[Item], path: Path, seed: int) -> None:
     regions = labelled_views(_SHARD, scans, np.random.default_rng(seed), piled=seed % 7 == 6)
     save_checkpoint(path, "regions", {}, asdict(regions))
+
+
+def _lift(profile: Profile, scans: list[Item], path: Path, index: int) -> None:
+    rows = lifts(profile, scans, range(index * _CHUNK, (index + 1) * _CHUNK))
+    save_checkpoint(path, "lifts", {}, {"rows": rows})
