@@ -10,10 +10,10 @@ from gaprl_perception.cloud import clusters, voxelise
 FIXTURE = 0
 """The label of their points."""
 _LONGEST = 0.35
-"""m across the support. Only a cluster that is longer is searched for lines."""
+"""m across the support. Nothing longer is taken for one object."""
 _CELL = 0.01
 """m."""
-_FEWEST = 25
+_FEWEST = 34
 """Cells along a line, beyond those along the lines beside it."""
 _HALF_WIDTH = 0.02
 """m."""
@@ -31,11 +31,11 @@ def without_fixtures(points: Array, labels: Array, resting: Array) -> Array:
     Only the points in the mask `resting` can be fixtures.
     """
     labels = labels + 1
-    long = np.isin(labels, too_long(points[resting], labels[resting]))
-    if not long.any():
+    if not resting.any() or length(points[resting]) <= _LONGEST:
         return labels
+    long = np.isin(labels, too_long(points[resting], labels[resting]))
     on = np.zeros(len(points), bool)
-    for normal, offset in _lines(points[long]):
+    for normal, offset in _lines(points[resting]):
         on |= resting & (np.abs(points[:, :2] @ normal - offset) < _HALF_WIDTH)
     # Drop-outs and shadows cut a rail into short pieces.
     in_line = np.bincount(labels, on) > 0.9 * np.bincount(labels)
@@ -69,7 +69,11 @@ def _lines(points: Array) -> Iterator[tuple[Array, float]]:
         peaks = votes - (np.roll(votes, _BESIDE) + np.roll(votes, -_BESIDE)) / 2
         if peaks.max() < _FEWEST:
             break
-        line = cells[free & (bins[:, peaks.argmax() // span] == peaks.argmax()), :2]
-        normal = np.linalg.eigh(np.cov(line.T))[1][:, 0]
-        yield normal, (offset := line.mean(0) @ normal)
-        free &= np.abs(cells[:, :2] @ normal - offset) > _HALF_WIDTH
+        on = free & (bins[:, peaks.argmax() // span] == peaks.argmax())
+        free &= ~on
+        for _ in range(2):  # One bin holds only a slanting slice of a rail.
+            normal = np.linalg.eigh(np.cov(cells[on, :2].T))[1][:, 0]
+            offset = cells[on, :2].mean(0) @ normal
+            on = np.abs(cells[:, :2] @ normal - offset) < _HALF_WIDTH
+        free &= ~on
+        yield normal, offset

@@ -28,8 +28,10 @@ class GuardedDetector(Detector):
         self._tip = tip
         self._forbidden, self._margin = voxelise(points, _CELL)[0], margin
 
-    def propose(self, points: Array, centres: Array, eye: Array, plane: Array) -> Proposals:
-        proposals = super().propose(points, centres, eye, plane)
+    def propose(
+        self, points: Array, centres: Array, eye: Array, plane: Array, facing: bool = False
+    ) -> Proposals:
+        proposals = super().propose(points, centres, eye, plane, facing)
         # Otherwise a hand, which is easy to grasp, would crowd out the grasps of what it holds.
         gaps = np.linalg.norm(centres[:, None] - self._forbidden, axis=2)
         proposals.outputs[gaps.min(1, initial=np.inf) < _CELL + self._margin, SCORE] = -20

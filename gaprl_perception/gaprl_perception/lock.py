@@ -4,7 +4,7 @@ The target's points and those of other things are remembered apart, and carried 
 target. Where two things touch, each new point goes to the nearer memory.
 """
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -29,6 +29,8 @@ _STRAY = (0.05, 0.15)
 """m, and m/s unseen: how far from the prediction the target is looked for."""
 _ALIKE = (0.012, 0.03)
 """m of height and of length."""
+_SENIORITY, _SETTLED = 1e-4, 5
+"""What each image adds to a point's claim, and the images after which it is trusted."""
 _CORE = 0.02
 """m round the point that chose the target."""
 
@@ -39,15 +41,15 @@ class _Memory(NamedTuple):
     claims: Array
     """(N,): if the target turns out to be two things, it is the one with the greater sum."""
 
-    def take(self, rows: Array) -> Self:
-        return self._make(column[rows] for column in self)
+    def take(self, rows: Array) -> "_Memory":
+        return _Memory(*(column[rows] for column in self))
 
     def nearest(self, points: Array) -> tuple[Array, Array]:
         tree = cKDTree(self.points, balanced_tree=False, compact_nodes=False)
         gaps, rows = tree.query(points, distance_upper_bound=_NEAR)
         return gaps, np.append(self.claims, 0)[rows]
 
-    def hidden(self, sight: Sight) -> Self:
+    def hidden(self, sight: Sight) -> "_Memory":
         return self.take((self.stamps > sight.frame.stamp - _LIFETIME) & ~sight.shows(self.points))
 
     def renewed(self, points: Array, claims: Array, sight: Sight) -> "_Memory":
@@ -100,7 +102,10 @@ class Lock:
         else:
             main = np.bincount(labels, ours * possible * (claims + 1e-6)).argmax()
             mask = possible & (labels == main)
-            mask = self._with_pieces(mask, possible & (mostly | shared), scene, sight)
+            # A neighbour that noise joined on for an image or two is not a piece of the target.
+            old = np.bincount(labels, ours & (to_own < _ON) & (claims > _SETTLED * _SENIORITY))
+            pieces = possible & (shared | (old > 0.5 * np.bincount(labels))[labels])
+            mask = self._with_pieces(mask, pieces, scene, sight)
 
         others = np.where(shared & (np.bincount(labels, mask) > 0)[labels], theirs, shared)
         if mask.any():
@@ -108,7 +113,7 @@ class Lock:
             if strayed:
                 self._own, claims = self._own.take(np.arange(0)), np.ones(len(points))
             # A point that has just joined has no claim, so a neighbour cannot take over.
-            claims = np.where(strayed | (to_own < _ON), claims, 0) + 1e-4
+            claims = np.where(strayed | (to_own < _ON), claims, 0) + _SENIORITY
             self._own, self.disturbed = self._own.renewed(points[mask], claims[mask], sight), False
         if len(points):
             self._rest = self._rest.renewed(points[others], np.zeros(others.sum()), sight)

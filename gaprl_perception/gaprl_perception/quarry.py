@@ -22,6 +22,8 @@ _COAST = (0.6, 1.5)
 """s for which an unseen target is reported: if its place is in plain view, and if it is not."""
 _MARGIN, _HAND_MARGIN = 0.004, 0.01
 """m between the gripper and another object, and what may be a hand."""
+_LANDED = 0.02
+"""m above the support, below which a thing is no longer held."""
 _FOLLOWED = 0.16
 """m from the tip of a held thing. The arm beyond that moves in other ways."""
 
@@ -76,7 +78,7 @@ class Quarry:
         points, forbidden, end = scene.points[mask], self.lock.rest, NO_PLANE
         heights = points @ scene.plane[:3] + scene.plane[3]
         # From close by, the air under a held thing is out of sight.
-        self._held = aloft[mask].any() or (self._held and heights.min() > _HAND_MARGIN * 2)
+        self._held = bool(aloft[mask].any() or (self._held and heights.min() > _LANDED))
         if self._held and (way := towards_tip(points, sight, self._bounds)) is not None:
             self._tipwards = way
         if self._held and (way := self._tipwards) is not None:

@@ -44,6 +44,14 @@ class PerceptionStage:
         self._stamp = self._graspable = -math.inf
         self._reset()
 
+    def _reset(self) -> None:
+        self._quarry: Quarry | None = None
+        self._request: Request | None = None
+        """Until it is answered, the quarry is only on trial."""
+        self._pixel: tuple[float, float] | None = None
+        self._asked = False
+        self._surveyed = GraspSet.empty()
+
     def on_joints(self, sample: JointSample) -> None:
         self._joints.add(sample)
 
@@ -87,14 +95,6 @@ class PerceptionStage:
         self._reset()
         self._stamp = -math.inf
 
-    def _reset(self) -> None:
-        self._quarry: Quarry | None = None
-        self._request: Request | None = None
-        """Until it is answered, the quarry is only on trial."""
-        self._pixel: tuple[float, float] | None = None
-        self._asked = False
-        self._surveyed = GraspSet.empty()
-
     def _process(self, frame: DepthFrame, base_from_tool: Array, gap: float) -> Detection:
         seconds, self._stamp = frame.stamp - self._stamp, frame.stamp
         # Once the fingers are closing, what moves the object is no longer its support.
@@ -111,11 +111,10 @@ class PerceptionStage:
             self._look(scene, Sight(frame, invert(base_from_camera)), base_from_tool[:3, 3])
         if not self._quarry or self._request or (self._quarry.lost and not gripping):
             return Detection(frame.stamp, GraspSet.empty(), None)
-        if not self._profile.perception.explorer:
-            return Detection(frame.stamp, self._surveyed, self._quarry.target)
         if len((detection := self._quarry.detection).grasps):
             self._graspable = frame.stamp
-        return detection
+        explorer = self._profile.perception.explorer
+        return detection if explorer else replace(detection, grasps=self._surveyed)
 
     def _look(self, scene: Foreground, sight: Sight, tool: Array) -> None:
         if self._pixel and (point := sight.point_at(*self._pixel)) is not None:

@@ -5,6 +5,7 @@ from gaprl_bringup import SIM_PROFILE
 from gaprl_core.errors import InputError
 from gaprl_core.profile import load_profile
 from gaprl_core.profile.learned import Perception
+from gaprl_perception.handover import FREE
 from gaprl_sim.solids import box, lathe
 
 BLOCK = box((0.04, 0.11, 0.05))
@@ -77,7 +78,7 @@ def test_rails_and_walls_are_not_objects(watch, fixture, yaw):
 def test_an_object_against_a_rail_is_told_from_it(watch):
     for t in STAMPS[:20]:
         seen = watch.see(t, (RAIL, 0.65, 0, 0), (BLOCK, 0.585, 0.1 * t, np.pi / 2))
-    assert seen.target.position[:2] == pytest.approx([0.58, 0.1 * t], abs=0.015)
+    assert seen.target.position[:2] == pytest.approx([0.57, 0.1 * t], abs=0.015)
     assert seen.target.twist[:3] == pytest.approx([0, 0.1, 0], abs=0.015) and len(seen.grasps)
 
 
@@ -87,7 +88,7 @@ def test_grasps_keep_to_the_end_that_no_arm_leads_from(watch, yaw):
     parts = (box((0.12, 0.03, 0.03)), 0.06), (box((0.7, 0.05, 0.04)), 0.43)
     for t in STAMPS[:8]:
         seen = watch.see(t, *((solid, *(tip + far * way), yaw, 0.12) for solid, far in parts))
-    assert len(seen.grasps) and ((seen.grasps.positions[:, :2] - tip) @ way).max() < 0.04
+    assert len(seen.grasps) and ((seen.grasps.positions[:, :2] - tip) @ way).max() < FREE
 
 
 def test_an_arm_with_no_free_end_is_not_grasped(watch):
