@@ -25,7 +25,7 @@ _CRAWL = 0.03
 """m/s. Below this, the heading says little."""
 _SWITCHES = 0.1
 """How often a second the body changes from one way of moving to the other."""
-_SPIN_MEMORY = 0.7
+_SPIN_MEMORY = 0.2
 """s over which a turn that the images cannot confirm is forgotten."""
 
 

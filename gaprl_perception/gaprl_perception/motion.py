@@ -20,10 +20,12 @@ _PLENTY = 200
 """Points that two views must share for that."""
 _FASTEST = 0.6
 """m/s."""
-_FLAT = 0.028
+_FLAT = 0.004
 """The curvature of the misfit that sampling noise alone can give."""
-_CENTRING = 0.015
-"""The least curvature against a shift."""
+_ROUND, _OVAL = 0.025, 0.033
+"""Curvatures against a turn about the upright: a can gives up to the first, by its outline."""
+_RISE, _FALL = 0.15, 3.0
+"""s over which that curvature is averaged. A handle that goes out of sight is still there."""
 _UPRIGHT, _TIPPED = 0.05, 0.1
 """rad. A body is thought to stay this upright, until it is seen to tip by the second."""
 _NEAR, _FAR = (1.6, 1.0), (2.7, 1.6, 1.0, 1.0)
@@ -36,6 +38,8 @@ _BASELINE = 0.25
 """Of the range: how far the camera may move round the object before a new keyframe is kept."""
 _COVER = 0.6
 """The least share of a view that its keyframe must also show."""
+_SCRAP, _PATIENCE = 0.3, 0.7
+"""The share of the old keyframe that a new one must show, and s after which any will do."""
 _KEYFRAMES = 32
 
 
@@ -50,7 +54,8 @@ class _Estimate(NamedTuple):
     belief: Belief
     fit: float
     shared: int
-    hidden: float
+    grip: float
+    """The curvature against a turn about the upright."""
 
 
 class MotionFilter:
@@ -58,14 +63,10 @@ class MotionFilter:
 
     def __init__(self, target_id: int, view: View) -> None:
         self._target = Target(target_id, view.points.mean(0), np.zeros(6))
-        self._pose, self._belief, self._hidden = np.eye(4), Belief(), 0.0
-        self._last, self._keyframes = view, [_Keyframe(view, self._pose, view.eye)]
-        self._surprised = True
-
-    @property
-    def seen(self) -> float:
+        self._pose, self._belief, self._grip = np.eye(4), Belief(), 0.0
+        self._keyframes, self._surprised = [_Keyframe(view, self._pose, view.eye)], True
+        self.seen = self._anchored = view.frame.stamp
         """The stamp of the last view."""
-        return self._last.frame.stamp
 
     def predict(self, stamp: float) -> Target:
         later = self._target.after(seconds := stamp - self.seen)
@@ -77,13 +78,15 @@ class MotionFilter:
 
     def update(self, view: View) -> None:
         seconds = view.frame.stamp - self.seen
-        prior = self._belief.after(seconds, self._hidden)
+        hidden = float(np.interp(self._grip, (_ROUND, _OVAL), (1, 0))) if self._grip else 0.0
+        prior = self._belief.after(seconds, hidden)
         keyframe, staleness = self._nearest(view, self._stepped(prior))
         estimate = self._register(keyframe, view, prior, _FAR if self._surprised else _NEAR)
         jumped = False
         if estimate.fit < _GOOD_FIT or estimate.shared < _COVER * len(view.points) / 2:
             # Registration has a short reach, so start again from a guess that needs none.
-            shift = rough_shift(self._last, view)[:2]
+            motion = self._stepped(prior) @ keyframe.first_from_then
+            shift = prior.mean[:2] + rough_shift(keyframe.view, view, motion)[:2]
             # One jump is a glitch. Only a second tells of a speed.
             velocity = shift / seconds if self._surprised else prior.mean[TWIST][:2]
             guess = prior.jumped(shift, clip_norm(velocity, _FASTEST), _JUMP)
@@ -94,9 +97,19 @@ class MotionFilter:
         self._pose = self._stepped(estimate.belief)
         self._belief = estimate.belief.rebased(position - self._target.position - mean[:3])
         self._target = Target(self._target.id, position, self._belief.mean[TWIST])
-        self._last, self._hidden, self._surprised = view, estimate.hidden, jumped
-        if staleness > _BASELINE or estimate.shared < _COVER * len(view.points):
-            back = invert(self._pose)
+        memory = _RISE if estimate.grip > self._grip else _FALL
+        rate = 1 - np.exp(-seconds / memory) if self._grip else 1
+        self._grip += rate * (estimate.grip - self._grip)
+        self.seen, self._surprised = view.frame.stamp, jumped
+        self._anchor(view, keyframe, staleness, estimate)
+
+    def _anchor(self, view: View, old: _Keyframe, staleness: float, estimate: _Estimate) -> None:
+        """A keyframe keeps its error for good, so wait a while for a view that is worth keeping."""
+        sound = estimate.fit > _GOOD_FIT and estimate.shared > _SCRAP * len(old.view.points)
+        if staleness < _BASELINE and estimate.shared > _COVER * len(view.points):
+            self._anchored = self.seen
+        elif sound or self.seen - self._anchored > _PATIENCE:
+            self._anchored, back = self.seen, invert(self._pose)
             self._keyframes.append(_Keyframe(view, back, transform(back, view.eye)))
             del self._keyframes[1:-_KEYFRAMES]
 
@@ -125,15 +138,12 @@ class MotionFilter:
         for coarseness in rounds:
             step, pose = belief.mean[STEP], self._stepped(belief)
             motion, pivot = pose @ keyframe.first_from_then, self._target.position + step[:3]
-            hessian, pull, offset, fit, shared = align(
+            hessian, pull, fit, shared = align(
                 keyframe.view, view, motion, pivot, coarseness * finest
             )
-            hessian, pull, hidden = _observable(hessian, pull, units)
-            # Little but the centroid holds a long thing along its length.
-            values, axes = np.linalg.eigh(hessian[:3, :3])
-            centring = axes * np.maximum(_CENTRING - values, 0) @ axes.T
-            hessian[:3, :3] += centring
-            pull[:3] += centring @ offset
+            give = np.linalg.solve(hessian[:3, :3] + 1e-3 * np.eye(3), hessian[:3, 5])
+            grip = (hessian[5, 5] - hessian[5, :3] @ give) / (spread[:2].sum() + 1e-6)
+            hessian, pull = _observable(hessian, pull, units)
             weight = min(1, shared / _PLENTY) / (_MISFIT * finest) ** 2
             # Without this, a ball would be free to roll away from its grasps.
             righting = np.array([0, 0, 0, pose[1, 2], -pose[0, 2], 0])
@@ -142,11 +152,11 @@ class MotionFilter:
             belief = prior.given(
                 information, information @ step + weight * pull + upright * righting
             )
-        return _Estimate(belief, fit, shared, hidden)
+        return _Estimate(belief, fit, shared, grip)
 
 
-def _observable(hessian: Array, pull: Array, units: Array) -> tuple[Array, Array, float]:
-    """Both, less the motions that the shape hides, and how far a turn about the upright is one.
+def _observable(hessian: Array, pull: Array, units: Array) -> tuple[Array, Array]:
+    """Both, less the motions that the shape hides, such as a plane's slide along itself.
 
     `units` (6,) are how far a unit of each motion moves the points.
     """
@@ -154,4 +164,4 @@ def _observable(hessian: Array, pull: Array, units: Array) -> tuple[Array, Array
     values = np.maximum(values - _FLAT, 0)
     trust, directions = np.minimum(values / _FLAT, 1), units[:, None] * vectors
     pull = directions @ (trust * (pull / units @ vectors))
-    return (directions * values) @ directions.T, pull, float((1 - trust) @ vectors[5] ** 2)
+    return (directions * values) @ directions.T, pull

@@ -11,7 +11,7 @@ from gaprl_core.poses import Array, make_pose, transform
 
 _SOURCES = 250
 """Points of each view that are pulled on to the other's surface."""
-_SLIDING = 0.25
+_SLIDING = 0.05
 """The weight of pulls along a surface. Some are edges, but some only follow the camera's view."""
 _HIDDEN = 0.008
 """m. A point this far behind what the camera saw was hidden from it."""
@@ -48,11 +48,11 @@ def overlap(earlier: View, later: View, motion: Array, slack: float) -> tuple[Ar
     return moved[later.could_see(moved, slack)], later.points[earlier.could_see(returned, slack)]
 
 
-def rough_shift(earlier: View, later: View) -> Array:
-    """The shift (3,), in m, that brings the centroids of the overlap together, however far."""
-    shift = later.points.mean(0) - earlier.points.mean(0)
+def rough_shift(earlier: View, later: View, motion: Array) -> Array:
+    """The shift (3,), in m, after `motion`, that joins the overlap's centroids, however far."""
+    shift = later.points.mean(0) - transform(motion, earlier.points.mean(0))
     for _ in range(4):
-        moved, points = overlap(earlier, later, make_pose(shift), _HIDDEN)
+        moved, points = overlap(earlier, later, make_pose(shift) @ motion, _HIDDEN)
         if len(moved) and len(points):
             shift += points.mean(0) - moved.mean(0)
     return np.asarray(shift)
@@ -63,8 +63,6 @@ class Alignment(NamedTuple):
     """(6, 6): the misfit's, for a further shift in m and turn in rad, averaged over the points."""
     pull: Array
     """(6,): its direction of descent."""
-    offset: Array
-    """(3,) m between the centroids of the overlap."""
     fit: float
     """About the share of the overlap that lies on the other view's surface."""
     shared: int
@@ -80,10 +78,7 @@ def align(earlier: View, later: View, motion: Array, pivot: Array, blur: float) 
     hessian, forward, fit = _pull(moved - pivot, points - pivot, blur)
     more, backward, refit = _pull(points - pivot, moved - pivot, blur)
     shared = min(len(moved), len(points))
-    offset = points.mean(0) - moved.mean(0) if shared else np.zeros(3)
-    return Alignment(
-        (hessian + more) / 2, (forward - backward) / 2, offset, (fit + refit) / 2, shared
-    )
+    return Alignment((hessian + more) / 2, (forward - backward) / 2, (fit + refit) / 2, shared)
 
 
 @njit(cache=True)

@@ -90,7 +90,7 @@ def test_grasps_stay_with_objects_that_almost_touch_and_hide_one_another():
 @pytest.mark.parametrize("mesh", [CAN, BALL])
 def test_a_round_thing_is_given_no_roll_and_little_spin(mesh):
     for distances, _, targets in follow(np.arange(45) / 30, (mesh, lambda t: at(0.16 * t - 0.1))):
-        assert distances < 0.005 and (np.abs(targets[0].twist[3:]) < (0.05, 0.05, 0.15)).all()
+        assert distances < 0.005 and (np.abs(targets[0].twist[3:]) < (0.05, 0.05, 0.1)).all()
 
 
 def test_a_block_that_really_tips_is_followed():
