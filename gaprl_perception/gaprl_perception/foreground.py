@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from gaprl_core.camera import DepthFrame
 from gaprl_core.poses import Array, invert, transform
@@ -16,6 +17,8 @@ _AURA = np.array([[-0.022, -0.03, -0.02], [0.022, 0.03, 0.02]])
 """m round them, for a gripper that is less like its boxes or a camera that is further off."""
 _SPECK = 12
 """Voxels. A smaller cluster is noise."""
+_LONELY = 0.008
+"""m: the grid on which a voxel that has a cell to itself joins nothing to anything."""
 
 
 class Foreground(NamedTuple):
@@ -42,8 +45,21 @@ def foreground(
     boxes = profile.gripper.boxes(gap) - (0, 0, profile.gripper.setback(gap))
     apart = outside_boxes(local, boxes + _HALO)
     points, local = points[apart], local[apart]
-    labels = clusters(points)
+    labels = _things(points)
     # A cluster that only clings to the gripper is part of it. Chasing that would never end.
     clear = np.bincount(labels, outside_boxes(local, boxes + _AURA))
     solid = clear[labels] >= _SPECK
     return Foreground(points[solid], labels[solid], plane, eye)
+
+
+def _things(points: Array) -> Array:
+    """Cluster labels (N,) that a trail of flying pixels between two objects does not join."""
+    cells = voxelise(points, _LONELY)[1]
+    dense = np.bincount(cells)[cells] > 1
+    labels = np.zeros(len(points), int)
+    if dense.any():
+        labels[dense] = clusters(points[dense])
+        gaps, rows = cKDTree(points[dense]).query(points[~dense], distance_upper_bound=2 * _LONELY)
+        alone = labels.max() + 1 + np.arange(len(gaps))
+        labels[~dense] = np.where(np.isfinite(gaps), np.append(labels[dense], 0)[rows], alone)
+    return labels
