@@ -25,6 +25,8 @@ _CRAWL = 0.03
 """m/s. Below this, the heading says little."""
 _SWITCHES = 0.1
 """How often a second the body changes from one way of moving to the other."""
+_JUMP, _JOLT = 0.02, 0.04
+"""m and m/s: the errors left in the position and the velocity just after a jump."""
 _SPIN_MEMORY = 0.2
 """s over which a turn that the images cannot confirm is forgotten."""
 
@@ -73,12 +75,13 @@ class Belief(NamedTuple):
         chances = softmax(np.log(self.chances) + evidence / 2)
         return type(self)(means, covariances, np.maximum(chances, 1e-9))
 
-    def jumped(self, shift: Array, velocity: Array, reach: float) -> Self:
-        """With a new guess at the level shift (2,), good to `reach` m, and at the velocity (2,)."""
-        means = self.means.copy()
-        means[:, :2], means[:, 6:8], means[:, 12:] = shift, velocity, 0
-        doubt = np.diag([reach] * 2 + [0] * 4 + [0.2] * 2 + [0] * 7) ** 2
-        return self._replace(means=means, covariances=self.covariances + doubt)
+    def jumped(self, shift: Array, velocity: Array | None) -> Self:
+        """With a rough new guess at the level shift (2,), and perhaps at the velocity (2,)."""
+        means, doubt = self.means.copy(), np.zeros(_SIZE)
+        means[:, :2], means[:, 12:], doubt[:2], doubt[6:8] = shift, 0, _JUMP, _JOLT
+        if velocity is not None:
+            means[:, 6:8], doubt[6:8] = velocity, _PRIOR[6, 6] ** 0.5
+        return self._replace(means=means, covariances=self.covariances + np.diag(doubt**2))
 
     def rebased(self, offset: Array) -> Self:
         """With the mean step taken, and the pivot then moved by `offset` (3,) in m."""

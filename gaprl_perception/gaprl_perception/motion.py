@@ -32,8 +32,6 @@ _NEAR, _FAR = (1.6, 1.0), (2.7, 1.6, 1.0, 1.0)
 """Each round's multiple of the blur, from a good guess and from a poor one."""
 _GOOD_FIT, _CLEARLY = 0.75, 0.02
 """Below the first, a fresh estimate is made. It wins if its fit is better by the second."""
-_JUMP = 0.02
-"""m: the error of the rough shift that a fresh estimate starts from."""
 _BASELINE = 0.25
 """Of the range: how far the camera may move round the object before a new keyframe is kept."""
 _COVER = 0.6
@@ -88,9 +86,8 @@ class MotionFilter:
             motion = self._stepped(prior) @ keyframe.first_from_then
             shift = prior.mean[:2] + rough_shift(keyframe.view, view, motion)[:2]
             # One jump is a glitch. Only a second tells of a speed.
-            velocity = shift / seconds if self._surprised else prior.mean[TWIST][:2]
-            guess = prior.jumped(shift, clip_norm(velocity, _FASTEST), _JUMP)
-            afresh = self._register(keyframe, view, guess, _FAR)
+            velocity = clip_norm(shift / seconds, _FASTEST) if self._surprised else None
+            afresh = self._register(keyframe, view, prior.jumped(shift, velocity), _FAR)
             if jumped := afresh.fit * afresh.shared > (estimate.fit + _CLEARLY) * estimate.shared:
                 estimate = afresh
         mean, position = estimate.belief.mean, view.points.mean(0)

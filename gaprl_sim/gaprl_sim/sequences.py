@@ -28,7 +28,7 @@ class Footage:
     """Three or four of `scans`, or else of procedural objects, on a table at z = 0."""
 
     def __init__(self, scans: Sequence[Item], rng: Generator, frames: int = FRAMES) -> None:
-        count = rng.integers(3, 5)
+        count = int(rng.integers(3, 5))
         if scans:
             self.items = [scans[k] for k in rng.choice(len(scans), count, len(scans) < count)]
         else:
@@ -42,7 +42,7 @@ class Footage:
         """(frames, 4, 4): `base_from_camera`, as a calibrated robot believes it to be."""
         self.believed_from_true = self.cameras @ np.linalg.inv(self._true_cameras)
         """(frames, 4, 4): takes a true pose to where a perfect observer would report it."""
-        self._seed = rng.integers(2**62)
+        self._seed = int(rng.integers(2**62))
 
     def image(self, index: int) -> DepthFrame:
         """What the sensor reports at one frame, with motion blur."""

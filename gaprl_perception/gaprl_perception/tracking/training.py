@@ -91,7 +91,7 @@ def train(
     optimiser = Optimiser(network, folder / "state.safetensors", steps, _RATE)
     for step in progress(range(optimiser.done, steps)):
         rng = np.random.default_rng(step)
-        optimiser.step(clip_loss(network, scenes[rng.integers(len(scenes))], rng))
+        optimiser.step(clip_loss(network, scenes[int(rng.integers(len(scenes)))], rng))
         if optimiser.done % _SAVE_EVERY == 0 or optimiser.done == steps:
             optimiser.save()
     return network.cpu().eval()
