@@ -13,7 +13,7 @@ _LONGEST = 0.35
 """m across the support. Nothing longer is taken for one object."""
 _CELL = 0.01
 """m."""
-_FEWEST = 34
+_FEWEST = 42
 """Cells along a line, beyond those along the lines beside it."""
 _HALF_WIDTH = 0.02
 """m."""

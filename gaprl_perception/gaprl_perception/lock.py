@@ -17,10 +17,12 @@ from gaprl_perception.sight import Sight
 
 _NEAR, _ON = 0.025, 0.008
 """m from a remembered point, within which a new one may be, and surely is, of the same thing."""
-_APART, _FAR = 0.02, 0.06
+_APART, _FAR = 0.02, 0.15
 """m along the support between distinct things: if the gap is seen to be empty, and if not."""
 _FEWEST = 12
 """Voxels."""
+_SCRAP = 50
+"""Voxels. A smaller cluster may be the end of a part that is too thin to see all along."""
 _LIFETIME = 1.0
 """s for which a hidden point is remembered."""
 _STALE = 0.25
@@ -146,7 +148,7 @@ def _distinct(target: Array, rest: Array, scene: Foreground, sight: Sight, far: 
         return distinct
     own = scene.points[target]
     tree = cKDTree(own[:, :2])
-    for label in np.unique(scene.labels[rest]):
+    for label in np.flatnonzero(np.bincount(scene.labels[rest]) >= _SCRAP):
         points = scene.points[rows := rest & (scene.labels == label)]
         gaps, nearest = tree.query(points[:, :2], distance_upper_bound=far)
         if (gap := gaps[row := gaps.argmin()]) > _APART:
