@@ -30,8 +30,10 @@ _UPRIGHT, _TIPPED = 0.05, 0.1
 """rad. A body is thought to stay this upright, until it is seen to tip by the second."""
 _NEAR, _FAR = (1.6, 1.0), (2.7, 1.6, 1.0, 1.0)
 """Each round's multiple of the blur, from a good guess and from a poor one."""
-_GOOD_FIT, _CLEARLY = 0.75, 0.02
+_GOOD_FIT, _CLEARLY = 0.75, 0.04
 """Below the first, a fresh estimate is made. It wins if its fit is better by the second."""
+_YOUTH = 0.15
+"""s for which a fresh estimate is always tried, as the first may have been wrong."""
 _BASELINE = 0.25
 """Of the range: how far the camera may move round the object before a new keyframe is kept."""
 _COVER = 0.6
@@ -79,15 +81,21 @@ class MotionFilter:
         hidden = float(np.interp(self._grip, (_ROUND, _OVAL), (1, 0))) if self._grip else 0.0
         prior = self._belief.after(seconds, hidden)
         keyframe, staleness = self._nearest(view, self._stepped(prior))
-        estimate = self._register(keyframe, view, prior, _FAR if self._surprised else _NEAR)
+        age = view.frame.stamp - self._keyframes[0].view.frame.stamp
+        unsure = self._surprised or age < _YOUTH
+        estimate = self._register(keyframe, view, prior, _FAR if unsure else _NEAR)
         jumped = False
-        if estimate.fit < _GOOD_FIT or estimate.shared < _COVER * len(view.points) / 2:
+        poor = estimate.fit < _GOOD_FIT or estimate.shared < _COVER * len(view.points) / 2
+        if poor or age < _YOUTH:
             # Registration has a short reach, so start again from a guess that needs none.
             motion = self._stepped(prior) @ keyframe.first_from_then
-            shift = prior.mean[:2] + rough_shift(keyframe.view, view, motion)[:2]
+            miss = rough_shift(keyframe.view, view, motion)[:2]
+            velocity = prior.mean[TWIST][:2] + miss / (age if age < _YOUTH else seconds)
             # One jump is a glitch. Only a second tells of a speed.
-            velocity = clip_norm(shift / seconds, _FASTEST) if self._surprised else None
-            afresh = self._register(keyframe, view, prior.jumped(shift, velocity), _FAR)
+            guess = prior.jumped(
+                prior.mean[:2] + miss, clip_norm(velocity, _FASTEST) if unsure else None
+            )
+            afresh = self._register(keyframe, view, guess, _FAR)
             if jumped := afresh.fit * afresh.shared > (estimate.fit + _CLEARLY) * estimate.shared:
                 estimate = afresh
         mean, position = estimate.belief.mean, view.points.mean(0)

@@ -112,10 +112,11 @@ def test_bad_options_are_refused(bad):
         track.run(track.Options(**bad))
 
 
-def test_training_resumes_where_it_stopped(tmp_path):
-    def weights(steps):
-        tracker.run(tracker.Options(out=tmp_path, jobs=1, scenes=1, steps=steps))
-        return ReferenceNet.load(tmp_path / "tracker.safetensors").head[-1].weight.numpy()
+def test_training_again_takes_up_the_saved_state(tmp_path):
+    def trained():
+        tracker.run(tracker.Options(out=tmp_path, jobs=1, scenes=1, steps=2))
+        weights = ReferenceNet.load(tmp_path / "tracker.safetensors").head[-1].weight.numpy()
+        return weights, (tmp_path / "state.safetensors").stat().st_mtime_ns
 
-    first = weights(2)
-    assert first.any() and (weights(2) == first).all() and (weights(3) != first).any()
+    (first, saved), (second, saved_again) = trained(), trained()
+    assert first.any() and (second == first).all() and saved_again == saved
