@@ -122,7 +122,10 @@ class PerceptionStage:
         held = aloft(scene, sight)
         # The gripper's shadow cuts an arm into pieces, and none of them is an object by itself.
         labels = np.where(held, scene.labels.max(initial=0) + 1, scene.labels)
-        scene = scene._replace(labels=without_fixtures(scene.points, labels, ~held))
+        labels = without_fixtures(scene.points, labels, ~held)
+        if not self._profile.perception.handover:
+            labels, held = np.where(held, FIXTURE, labels), np.zeros_like(held)
+        scene = scene._replace(labels=labels)
         quarry, loose = self._quarry, scene.labels != FIXTURE
         mask = quarry.look(scene, sight, held) if quarry else np.zeros_like(held)
         self._surveyed = GraspSet.empty()

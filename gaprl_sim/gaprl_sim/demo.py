@@ -29,6 +29,7 @@ class Options(Settings):
 
 def run(options: Options) -> None:
     scenario = options.scenario()
+    options.check_against(load_profile(options.profile or SIM_PROFILE))
     if options.profile:
         _check_profile(options.profile, scenario)
     # Unwinding, as Ctrl-C does, makes sure that the nodes have gone before this process has.

@@ -42,6 +42,7 @@ class SimulatorNode(CellNode):
         super().__init__("gaprl_simulator")
         self._settings = self._read_settings()
         self._scenario = self._settings.scenario()
+        self._settings.check_against(self.profile)
         self._drivers = Drivers(self, URDF)
         self._steps = Lockstep(self, self._settings.patience)
         self._picks = ActionClient(self, Pick, topics.PICK)

@@ -82,18 +82,33 @@ def test_an_object_against_a_rail_is_told_from_it(watch):
     assert seen.target.twist[:3] == pytest.approx([0, 0.1, 0], abs=0.015) and len(seen.grasps)
 
 
+@pytest.fixture
+def taking(watch):
+    profile = load_profile(SIM_PROFILE)
+    return type(watch)(profile.model_copy(update={"perception": Perception(handover=True)}))
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_by_default_an_arm_that_reaches_in_is_left_alone(watch, asked):
+    if asked:
+        watch.stage.choose_point(np.array([0.55, 0, 0.24]), 0)
+    for t in STAMPS[:8]:
+        seen = watch.see(t, (box((0.7, 0.05, 0.04)), 0.87, 0, 0, 0.12))
+        assert seen.target is None and not len(seen.grasps)
+
+
 @pytest.mark.parametrize("yaw", [-1.5, -0.6, 0, 0.9])
-def test_grasps_keep_to_the_end_that_no_arm_leads_from(watch, yaw):
+def test_grasps_keep_to_the_end_that_no_arm_leads_from(taking, yaw):
     way, tip = np.array([np.cos(yaw), np.sin(yaw)]), np.array([0.52, 0])
     parts = (box((0.12, 0.03, 0.03)), 0.06), (box((0.7, 0.05, 0.04)), 0.43)
     for t in STAMPS[:8]:
-        seen = watch.see(t, *((solid, *(tip + far * way), yaw, 0.12) for solid, far in parts))
+        seen = taking.see(t, *((solid, *(tip + far * way), yaw, 0.12) for solid, far in parts))
     assert len(seen.grasps) and ((seen.grasps.positions[:, :2] - tip) @ way).max() < FREE
 
 
-def test_an_arm_with_no_free_end_is_not_grasped(watch):
+def test_an_arm_with_no_free_end_is_not_grasped(taking):
     for t in STAMPS[:4]:
-        assert not len(watch.see(t, (box((0.05, 1.5, 0.04)), 0.53, 0, 0, 0.12)).grasps)
+        assert not len(taking.see(t, (box((0.05, 1.5, 0.04)), 0.53, 0, 0, 0.12)).grasps)
 
 
 @pytest.mark.parametrize(

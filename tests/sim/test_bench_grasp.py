@@ -42,3 +42,10 @@ def test_a_profile_cannot_loosen_the_limits(tmp_path):
     path.write_text(SIM_PROFILE.read_text().replace("speed: 0.6", "speed: 1.0"))
     with pytest.raises(InputError, match=r"limits\.speed is over"):
         run(Options(profile=path))
+
+
+def test_a_result_names_what_its_profile_changed(tmp_path, capsys):
+    path = tmp_path / "slow.yaml"
+    path.write_text(SIM_PROFILE.read_text().replace("speed: 0.6", "speed: 0.4"))
+    run(Options(profile=path, episodes=1, json=True))
+    assert json.loads(capsys.readouterr().out)["changed"] == ["limits.speed"]

@@ -22,6 +22,8 @@ class Perception(Section):
     """A detector checkpoint to use instead of the shipped one."""
     explorer: bool = True
     """`off` samples region centres straight from the workspace in every image."""
+    handover: bool = False
+    """Whether to grasp what is held in the air, which may be a hand."""
 
 
 class Policy(Section):

@@ -46,6 +46,9 @@ def measure(options: BenchOptions, make_stack: MakeStack = Stack) -> None:
     jobs = min(cpu_count(), _JOBS) if options.jobs is None else options.jobs
     check_counts(jobs=jobs)
     profile, scenario = _profile(options), options.scenario()
+    if "handover" in scenario.motions:
+        perception = profile.perception.model_copy(update={"handover": True})
+        profile = profile.model_copy(update={"perception": perception})
     policy = Stack(profile, URDF).policy.name  # Also refuses bad weights before any worker starts.
     results = Parallel(min(jobs, options.episodes), return_as="generator", max_nbytes=None)(
         delayed(run_episode)(
@@ -54,7 +57,17 @@ def measure(options: BenchOptions, make_stack: MakeStack = Stack) -> None:
         for index in range(options.episodes)
     )
     summary = summarise(list(progress(results, "Episodes", options.episodes)))
-    report({"policy": policy, "seed": options.seed} | summary, options.json, describe(summary))
+    usual = load_profile(SIM_PROFILE)
+    changed = [
+        f"{name}.{key}"
+        for name, part in profile
+        for key, value in part
+        if value != getattr(getattr(usual, name), key)
+    ]
+    text = describe(summary) + f"\nNot the standard profile: {', '.join(changed)}" * bool(changed)
+    report(
+        {"policy": policy, "seed": options.seed, "changed": changed} | summary, options.json, text
+    )
 
 
 def run_episode(

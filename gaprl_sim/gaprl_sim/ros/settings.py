@@ -5,6 +5,8 @@ from typing import Annotated
 
 from tyro.conf import arg
 
+from gaprl_core.errors import InputError
+from gaprl_core.profile import Profile
 from gaprl_sim.episodes import Scenario
 from gaprl_sim.options import Count, MotionName, MovingOptions, check_counts
 
@@ -21,3 +23,7 @@ class Settings(MovingOptions):
     def scenario(self) -> Scenario:
         check_counts(patience=self.patience)
         return super().scenario()
+
+    def check_against(self, profile: Profile) -> None:
+        if self.motion == "handover" and not profile.perception.handover:
+            raise InputError("--motion handover needs a --profile that sets perception.handover")

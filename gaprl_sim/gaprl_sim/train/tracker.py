@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy.spatial import cKDTree
 
 from gaprl_bringup.console import progress, report
@@ -39,12 +38,7 @@ class Options(RunOptions):
 
 def run(options: Options) -> None:
     scans = options.prepare()
-    paths = [options.out / f"scene-{k}.safetensors" for k in range(options.scenes)]
-    missing = [delayed(_film)(path, k, scans) for k, path in enumerate(paths) if not path.exists()]
-    for _ in progress(
-        Parallel(options.jobs, return_as="generator")(missing), "Filming", len(missing)
-    ):
-        pass
+    paths = options.make_files("Filming", "scene", options.scenes, partial(_film, scans))
     scenes = [training.Clips(**load_checkpoint(path, "clips")[1]) for path in paths]
     bar = partial(progress, description="Training")
     network = training.train(scenes, options.out, options.steps, bar)
@@ -52,7 +46,7 @@ def run(options: Options) -> None:
     report({"weights": str(path)}, options.json, f"Wrote {path}.")
 
 
-def _film(path: Path, seed: int, scans: list[Item]) -> None:
+def _film(scans: list[Item], path: Path, seed: int) -> None:
     rng, detector = np.random.default_rng(seed), Detector(None, Gripper())
     footage = Footage([] if seed % _SCANNED else scans, rng)
     starts = rng.integers(FRAMES - training.CLIP, size=(_CLIPS, 1))
