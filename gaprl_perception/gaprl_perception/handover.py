@@ -5,6 +5,7 @@ that no arm leads away from, is taken to be the hand.
 """
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from gaprl_core.poses import Array
 from gaprl_perception.foreground import Foreground
@@ -16,6 +17,8 @@ _ALOFT = 0.04
 """m above the support."""
 _OPEN_BENEATH = 0.08
 """The share of a held thing under which the camera must see the support."""
+_CUT = 0.08
+"""m: the widest gap between two pieces of one arm."""
 _END, _BEYOND = 0.015, 0.03
 """m: the length of an end, and how far past it there must be nothing for it to be free."""
 _RISE = 0.5
@@ -29,7 +32,12 @@ def aloft(scene: Foreground, sight: Sight) -> Array:
     feet = scene.points[high] - heights[high, None] * scene.plane[:3]
     counts = np.bincount(scene.labels)
     beneath = np.bincount(scene.labels[high], sight.shows(feet), len(counts))
-    return np.asarray((beneath > _OPEN_BENEATH * counts)[scene.labels])
+    held: Array = (beneath > _OPEN_BENEATH * counts)[scene.labels]
+    if held.any():
+        # Holes cut pieces off an arm, and the air under a piece may be out of view.
+        gaps = cKDTree(scene.points[held]).query(scene.points[high], distance_upper_bound=_CUT)[0]
+        held |= np.isin(scene.labels, scene.labels[high][gaps < _CUT])
+    return held
 
 
 def towards_tip(points: Array, sight: Sight, bounds: Array) -> Array | None:
