@@ -13,6 +13,7 @@ from gaprl_sim.folder import load_items
 from gaprl_sim.giver import SHORTEST, hold
 from gaprl_sim.item import Item
 from gaprl_sim.motions import PAPER, Motion, check_motion, draw_motion
+from gaprl_sim.paths import load_paths
 from gaprl_sim.shapes import procedural_item
 
 
@@ -52,8 +53,15 @@ class Scenario:
         seed: int = 0,
         training: bool = False,
         clutter: int = 0,
+        paths: Path | None = None,
     ) -> None:
+        motion = motion or ("path" if paths else None)
+        if paths and motion != "path":
+            raise InputError(f"--paths does not apply to {motion}; set --motion to path")
+        if motion == "path" and not (paths or training):
+            raise InputError("--motion path needs a folder of CSV files; add --paths DIR")
         self.motions = PAPER if motion is None else (motion,)
+        self._paths = load_paths(paths) if paths else []
         for name in self.motions:
             check_motion(name, speed, spin)
         if seed < 0:
@@ -73,12 +81,13 @@ class Scenario:
     def episode(self, index: int) -> Episode:
         seeds = np.random.SeedSequence(self._seed, spawn_key=(int(self._training), index))
         shape, path, rng, rest = map(np.random.default_rng, seeds.spawn(4))
-        items, motions = len(self.items) or 1, len(self.motions)
+        items, motions = len(self.items) or 1, len(self._paths) or len(self.motions)
         # Both advance every episode. Slipping a place at each common multiple meets every pair.
-        name = self.motions[(index + index // math.lcm(items, motions)) % motions]
+        turn = (index + index // math.lcm(items, motions)) % motions
+        name, points = ("path", self._paths[turn]) if self._paths else (self.motions[turn], None)
         return Episode(
             self.items[index % items] if self.items else self._draw(shape),
-            draw_motion(name, path, self._speed, self._spin),
+            draw_motion(name, path, self._speed, self._spin, points),
             rng.uniform(0.5, 1.0),
             make_pose(rng.normal(0, 0.002, 3), exp_rotation(rng.normal(0, np.radians(0.5), 3))),
             int(rng.integers(2**63)),

@@ -20,8 +20,10 @@ BELT_END = 0.5
 PAPER = ("rotation", "line", "circle", "random")
 
 _TIMES = np.arange(0, TIME_LIMIT + 1, PERIOD)
-_FASTEST_SPIN = 90.0
+_FASTEST_SPIN, _TABLE_SPIN = 90.0, 6.0
 """Degrees/s."""
+_TURNTABLES = ("turntable", "conveyor_turntable")
+_MIDDLE = np.array([0.6, 0.0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +39,15 @@ class Motion:
         """Otherwise it is on a plate."""
         return self.name == "conveyor"
 
+    @property
+    def downstream(self) -> float:
+        """The sign of the y at which a belt ends, or 0 if there is no belt."""
+        return float(-np.sign(self.path[0, 1]) * self.name.startswith("conveyor"))
+
 
 def _square(rng: Generator) -> Array:
     """Low and high corners (2, 2)."""
-    return np.array([0.6, 0.0]) + rng.uniform(0.18, 0.22) * np.array([[-1], [1]])
+    return _MIDDLE + rng.uniform(0.18, 0.22) * np.array([[-1], [1]])
 
 
 def _uneven_time(rng: Generator, slowest: float, fastest: float) -> Array:
@@ -76,6 +83,12 @@ def _random(rng: Generator, speed: float | None) -> Array:
     return _round(loop, speed or rng.uniform(0.01, 0.06))
 
 
+def _zigzag(rng: Generator, speed: float | None) -> Array:
+    """Straight legs with sharp corners: what training has in place of a user's paths."""
+    corners = rng.uniform(-1, 1, (30, 2)) * rng.uniform(0.04, 0.16)
+    return np.asarray(_MIDDLE + _round(np.vstack([corners, corners[:1]]), speed or 0.1))
+
+
 def _handover(rng: Generator, speed: float | None) -> Array:
     """(N, 3). It goes round an uneven ring, which has no sharp turns, from its farthest point."""
     angles = rng.choice((-1, 1)) * np.arange(5) * 2 * np.pi / 5
@@ -91,9 +104,10 @@ def _loop(points: Array) -> Array:
     return np.asarray(spline(np.linspace(0, len(points), 4000)))
 
 
-def _round(loop: Array, speed: float) -> Array:
+def _round(loop: Array, speed: float, start: float = 0.0) -> Array:
+    """`start` is a share of the loop's length."""
     lengths = np.r_[0, np.linalg.norm(np.diff(loop, axis=0), axis=1).cumsum()]
-    along = speed * _TIMES % lengths[-1]
+    along = (start * lengths[-1] + speed * _TIMES) % lengths[-1]
     return np.column_stack([np.interp(along, lengths, axis) for axis in loop.T])
 
 
@@ -111,6 +125,18 @@ def _conveyor(rng: Generator, speed: float | None) -> Array:
     return np.column_stack([np.full_like(y, rng.uniform(0.5, 0.6)), y])
 
 
+def _axis(rng: Generator, speed: float | None) -> Array:
+    return np.tile([rng.uniform(0.5, 0.6), 0.0], (len(_TIMES), 1))
+
+
+def _on_turntable(rng: Generator, axis: Array, spin: float | None) -> Array:
+    """(N, 3): the path of an object that goes round `axis` (N, 2)."""
+    spin = rng.choice((-1, 1)) * _TABLE_SPIN if spin is None else spin
+    bearings, yaws = rng.uniform(-np.pi, np.pi, (2, 1)) + np.radians(spin) * _TIMES
+    arms = rng.uniform(0.1, 0.15) * np.column_stack([np.cos(bearings), np.sin(bearings)])
+    return np.column_stack([axis + arms, yaws])
+
+
 class _Kind(NamedTuple):
     positions: Callable[[Generator, float | None], Array]
     fastest: float
@@ -124,7 +150,10 @@ _KINDS = {
     "random": _Kind(_random, 0.06),
     "static": _Kind(_still, 0.0),
     "conveyor": _Kind(_conveyor, 1.0),
+    "turntable": _Kind(_axis, 0.0),
+    "conveyor_turntable": _Kind(lambda rng, speed: _conveyor(rng, speed or 0.04), 0.3),
     "handover": _Kind(_handover, 0.1),
+    "path": _Kind(_zigzag, 0.3),
 }
 MOTIONS = tuple(_KINDS)
 
@@ -140,18 +169,31 @@ def check_motion(name: str, speed: float | None, spin: float | None) -> None:
     if speed is not None and not 0 < speed <= fastest:
         faster = ", or use --motion conveyor" if name in PAPER and speed > 0 else ""
         raise InputError(f"--speed is {speed:g}; give m/s above 0 and up to {fastest:g}{faster}")
-    if spin is not None and name not in PAPER:
-        raise InputError(f"--spin does not apply to {name}; set --motion to {', '.join(PAPER)}")
+    if spin is not None and name not in (spun := (*PAPER, *_TURNTABLES)):
+        raise InputError(f"--spin does not apply to {name}; set --motion to {', '.join(spun)}")
     if spin is not None and not abs(spin) <= _FASTEST_SPIN:
         raise InputError(f"--spin is {spin:g}; give degrees/s, up to {_FASTEST_SPIN:g} either way")
 
 
 def draw_motion(
-    name: str, rng: Generator, speed: float | None = None, spin: float | None = None
+    name: str,
+    rng: Generator,
+    speed: float | None = None,
+    spin: float | None = None,
+    points: Array | None = None,
 ) -> Motion:
-    """`speed` in m/s and `spin` in degrees/s replace the ones that would be drawn."""
+    """`speed` in m/s and `spin` in degrees/s replace the ones that would be drawn.
+
+    A `path` goes back and forth along `points` (N, 2), which are centred on the origin.
+    """
     if name == "handover":
         return _carried(rng, _handover(rng, speed))
+    if name in _TURNTABLES:
+        return Motion(name, _on_turntable(rng, _KINDS[name].positions(rng, speed), spin))
     yaw, drawn_spin = rng.uniform(-np.pi, np.pi), rng.uniform(-10, 10) * (name in PAPER)
     yaws = yaw + np.radians(drawn_spin if spin is None else spin) * _TIMES
-    return Motion(name, np.column_stack([_KINDS[name].positions(rng, speed), yaws]))
+    if points is None:
+        positions = _KINDS[name].positions(rng, speed)
+    else:
+        positions = _MIDDLE + _round(np.vstack([points, points[::-1]]), speed or 0.1, rng.random())
+    return Motion(name, np.column_stack([positions, yaws]))

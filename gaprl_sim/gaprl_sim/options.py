@@ -47,13 +47,17 @@ class EpisodeOptions:
 @dataclass(frozen=True)
 class MovingOptions(EpisodeOptions):
     motion: MotionName = None
-    """rotation, line, circle, random, static, conveyor or handover. Left out, the first four."""
+    """rotation, line, circle, random, static, conveyor, turntable, conveyor_turntable, handover or
+    path. Left out, the first four."""
     speed: Annotated[float | None, arg(metavar="V")] = None
-    """m/s. Left out, 0.08 on the conveyor, and otherwise drawn for each episode."""
+    """m/s. Left out, 0.08 on the conveyor, 0.04 with its turntable, 0.1 on a path, else drawn."""
     spin: Annotated[float | None, arg(metavar="W")] = None
-    """Degrees/s, for rotation, line, circle and random. Left out, drawn for each episode."""
+    """Degrees/s. Left out, 6 on a turntable, and drawn for rotation, line, circle and random."""
+    paths: Annotated[Path | None, arg(metavar="DIR")] = None
+    """For --motion path: a folder of CSV files, whose rows are x,y in millimetres."""
     clutter: Count = 0
     """Other objects on the same support, 3 to 10 cm apart. Up to 6."""
 
     def _scene(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("motion", "speed", "spin", "clutter")}
+        names = "motion", "speed", "spin", "clutter", "paths"
+        return {name: getattr(self, name) for name in names}

@@ -28,7 +28,7 @@ class Referee:
         self._centre = cell.data.body("item").xipos
         self._support, self._size = cell.data.geom("support"), cell.model.geom("support").size
         self._start_height = float(self._centre[2])
-        self._downstream = -np.sign(motion.path[0, 1]) * motion.on_belt
+        self._downstream = motion.downstream
         self._steps = self._steps_held = 0
         self._gripped = self._closing = False
 

@@ -7,6 +7,7 @@ launch:
   - arg: {name: motion, default: "", description: "How the object moves"}
   - arg: {name: speed, default: "", description: "m/s of the object"}
   - arg: {name: spin, default: "", description: "Degrees/s of the object"}
+  - arg: {name: paths, default: "", description: "A folder of CSV paths"}
   - arg: {name: clutter, default: "", description: "How many other objects"}
   - arg: {name: seed, default: "", description: "Draws the objects and their motions"}
   - arg: {name: objects, default: "", description: "A folder of meshes"}
@@ -40,6 +41,7 @@ launch:
         - {name: motion, value: $(var motion), type: str}
         - {name: speed, value: $(var speed), type: str}
         - {name: spin, value: $(var spin), type: str}
+        - {name: paths, value: $(var paths), type: str}
         - {name: clutter, value: $(var clutter), type: str}
         - {name: seed, value: $(var seed), type: str}
         - {name: objects, value: $(var objects), type: str}

@@ -54,6 +54,18 @@ def test_the_conveyor_runs_either_way_and_static_is_still():
     assert starts == {-0.5, 0.5}
 
 
+@settings(max_examples=10)
+@given(SEEDS)
+def test_a_turntable_carries_its_object_round_and_a_belt_carries_the_turntable(seed):
+    points, speeds, spins = draw("turntable", seed, spin=36)
+    radii = np.linalg.norm(points - points.mean(0), axis=1)
+    assert 0.1 <= radii.min() <= radii.max() <= 0.15 and np.ptp(radii) < 1e-6
+    assert spins == pytest.approx(36) and speeds == pytest.approx(radii[0] * np.radians(36), 1e-4)
+    assert np.abs(draw("turntable", seed)[2]) == pytest.approx(6)
+    points = draw("conveyor_turntable", seed, spin=36)[0]
+    assert np.abs(points[1250] - points[0]) == pytest.approx((0, 0.4))
+
+
 @pytest.mark.parametrize("spin", [0, -30])
 def test_spin_can_be_set(spin):
     assert draw("circle", 0, spin=spin)[2] == pytest.approx(spin)

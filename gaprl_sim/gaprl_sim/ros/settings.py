@@ -16,7 +16,7 @@ class Settings(MovingOptions):
     episodes: Count = 1
     """How many picks to run."""
     motion: MotionName = "conveyor"
-    """static, conveyor, rotation, line, circle, random or handover."""
+    """Any motion of `gaprl bench grasp`."""
     patience: Annotated[float, arg(metavar="T")] = 30.0
     """s of wall time after which a silent node is taken to have hung; ten times that at start."""
 
