@@ -14,6 +14,8 @@ from gaprl_core.profile import Profile
 
 _CLEARANCE = 0.03
 """m by which a grasp's width exceeds the object's thickness."""
+_THIN = 0.004
+"""m: the least thickness that is expected, however narrow the grasp."""
 _NEAR = 0.05, math.radians(15)
 """m and rad from the grasp within which the finish may start."""
 _JUMP = 0.03, math.radians(20)
@@ -22,10 +24,14 @@ _SMOOTHING = 0.08
 """s: the time constant with which updates are taken."""
 _LINED_UP = 0.005, math.radians(5)
 """m across the approach, and rad."""
-_ARRIVED = 0.006
-"""m along the approach. The tool covers the rest before the fingers touch."""
-_RISE = 0.025, 0.004
-"""m/s at which, and m by which, the tool rises from just before the pads touch."""
+_ARRIVED = 0.006, 0.0007
+"""m along the approach, which the tool covers before the pads touch: with room, and without."""
+_FLAT, _TALL = (0.025, 0.004), (0.06, 0.012)
+"""m/s at which, and m by which, the tool rises as the pads bite: a flat object, and a tall one."""
+_DEEP = 0.005, 0.025
+"""m under the fingertips, between which the one becomes the other."""
+_HEAD_START = 0.04
+"""s for which the tool rises before tight fingers are closed, as they answer sooner."""
 _FUNNEL = 2.5
 """m by which the tool hangs back for each m that it is out of line."""
 _LEVER = 0.05
@@ -46,7 +52,9 @@ class Finish:
         self._stamp, self._target = stamp, target
         self.grasp = replace(grasp, pose=nearest_turn(grasp.pose, tool))
         self._width = min(grasp.width, profile.gripper.opening)
-        self._touched: float | None = None
+        self._tight = self._width >= profile.gripper.opening - 1e-3
+        """Wide open, the width says little of when the pads will touch. It may be at once."""
+        self._rising: float | None = None
         self.pace = target.twist_at(grasp.pose[:3, 3])
         """(6,): the twist that keeps the tool with the target."""
 
@@ -74,6 +82,8 @@ class Finish:
 
         It hangs back until it is lined up and the fingers are open.
         """
+        if self._rising is not None:
+            return self.escort(time, tool, gaps), time - self._rising >= _HEAD_START
         goal = self._goal(time, gaps)
         approach, error = goal[:3, 2], pose_error(tool, goal)
         along = float(error[:3] @ approach)
@@ -81,19 +91,26 @@ class Finish:
         aside += _LEVER * max(math.hypot(*error[3:]) - _LINED_UP[1], 0.0)
         aside += max((self._width - gaps[0]) / 2 - _LINED_UP[0], 0.0)
         error[:3] -= approach * min(_FUNNEL * aside, max(along, 0.0))
-        return self._closing(error), aside == 0 and abs(along) < _ARRIVED
+        there = aside == 0 and -_ARRIVED[0] < along < _ARRIVED[self._tight]
+        if there and self._tight:
+            self._rising = time
+        return self._closing(error), there and not self._tight
 
     def escort(self, time: float, tool: Array, gaps: tuple[float, float]) -> Array:
         """The twist (6,), as in `advance`, while the fingers close."""
         # Pads that sink at all as they bite press the object into its support, very hard.
-        # Wide open, the width says little of when they will touch, so the rise lasts longer.
-        unknown = self._width >= self._profile.gripper.opening - 1e-3
-        if self._touched is None and (unknown or gaps[1] < self._width - _CLEARANCE):
-            self._touched = time
+        if self._rising is None and gaps[1] < max(self._width - _CLEARANCE, _THIN):
+            self._rising = time
         goal = self._goal(time, gaps)
-        if self._touched is not None:
-            goal[2, 3] += min(_RISE[0] * (time - self._touched), _RISE[1] * (1 + unknown))
-        return self._closing(pose_error(tool, goal))
+        if self._rising is None:
+            return self._closing(pose_error(tool, goal))
+        share = np.interp(self._body.headroom(goal, gaps), _DEEP, (0, 1))
+        speed, height = np.add(_FLAT, share * np.subtract(_TALL, _FLAT))
+        height *= 1 + self._tight
+        goal[2, 3] += min(speed * (time - self._rising), height)
+        twist = self._closing(pose_error(tool, goal))
+        twist[2] += speed * (speed * (time - self._rising) < height)
+        return twist
 
     def _goal(self, time: float, gaps: tuple[float, float]) -> Array:
         """Where the tool must be sent for the pads to be on the grasp once the arm has followed."""

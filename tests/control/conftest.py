@@ -30,7 +30,7 @@ class Cell:
         self.gap = profile.gripper.opening
         self.item, self.thickness, self.velocity = None, 0.04, np.zeros(3)
         self.gripped = False
-        self.touch_error = None
+        self.touch_error = self.touch_rise = None
         self.policy, self.sensor = self.chase, lambda sample: sample
         self.setpoints, self.phases = [], []
         self._pending = deque([None])
@@ -117,7 +117,8 @@ class Cell:
         self.gripped = bool(between and self.gap <= self.thickness)
         if self.gripped:
             self.gap = self.thickness
-            self.touch_error = offset if self.touch_error is None else self.touch_error
+            if self.touch_error is None:
+                self.touch_error, self.touch_rise = offset, (self.tool - before)[2, 3] / PERIOD
 
 
 @pytest.fixture(scope="session")
