@@ -40,6 +40,10 @@ class Belief(NamedTuple):
     def mean(self) -> Array:
         return np.asarray(self.chances @ self.means)
 
+    def twist(self, seconds: float) -> Array:
+        """(6,): its mean over the next so many `seconds`."""
+        return np.asarray(self.mean[TWIST] + np.append(self.mean[12:], np.zeros(3)) * seconds / 2)
+
     def speed_sigma(self, seconds: float) -> float:
         """m/s along the least known direction, after so long without a measurement."""
         later = self.after(seconds)

@@ -12,15 +12,15 @@ from gaprl_perception.registration import View, align, rough_shift
 
 _BLUR = 0.003
 """m, or more where the camera is so far that its noise needs it."""
-_NOISY = 1.7
+_NOISY = 1.4
 """The least blur, in sigmas of that noise."""
 _MISFIT = 0.1
 """The error of a registration, as a share of its blur."""
-_PLENTY = 200
+_PLENTY = 100
 """Points that two views must share for that."""
 _FASTEST = 0.6
 """m/s."""
-_FLAT = 0.004
+_FLAT = 0.002
 """The curvature of the misfit that sampling noise alone can give."""
 _ROUND, _OVAL = 0.025, 0.033
 """Curvatures against a turn about the upright: a can gives up to the first, by its outline."""
@@ -34,13 +34,15 @@ _GOOD_FIT, _CLEARLY = 0.75, 0.04
 """Below the first, a fresh estimate is made. It wins if its fit is better by the second."""
 _YOUTH = 0.15
 """s for which a fresh estimate is always tried, as the first may have been wrong."""
-_BASELINE = 0.25
+_BASELINE = 0.5
 """Of the range: how far the camera may move round the object before a new keyframe is kept."""
-_COVER = 0.6
+_COVER = 0.4
 """The least share of a view that its keyframe must also show."""
 _SCRAP, _PATIENCE = 0.3, 0.7
 """The share of the old keyframe that a new one must show, and s after which any will do."""
 _KEYFRAMES = 32
+_AHEAD = 0.05
+"""s. The twist is for predicting, so it is the mean until the next image, or over this at most."""
 
 
 class _Keyframe(NamedTuple):
@@ -61,7 +63,12 @@ class _Estimate(NamedTuple):
 class MotionFilter:
     """Errors add up only from one keyframe to the next, so a still object never drifts."""
 
-    def __init__(self, target_id: int, view: View) -> None:
+    def __init__(self, target_id: int, view: View, calm: bool = True) -> None:
+        """If `calm`, a nearly round thing gets no spin, for a gripper would turn to follow noise.
+
+        That loses the real turning of an egg, or of a mug whose handle has yet to be seen.
+        """
+        self._calm = calm
         self._target = Target(target_id, view.points.mean(0), np.zeros(6))
         self._pose, self._belief, self._grip = np.eye(4), Belief(), 0.0
         self._keyframes, self._surprised = [_Keyframe(view, self._pose, view.eye)], True
@@ -79,13 +86,13 @@ class MotionFilter:
     def update(self, view: View) -> None:
         seconds = view.frame.stamp - self.seen
         hidden = float(np.interp(self._grip, (_ROUND, _OVAL), (1, 0))) if self._grip else 0.0
-        prior = self._belief.after(seconds, hidden)
+        prior = self._belief.after(seconds, hidden * self._calm)
         keyframe, staleness = self._nearest(view, self._stepped(prior))
         age = view.frame.stamp - self._keyframes[0].view.frame.stamp
         unsure = self._surprised or age < _YOUTH
         estimate = self._register(keyframe, view, prior, _FAR if unsure else _NEAR)
         jumped = False
-        poor = estimate.fit < _GOOD_FIT or estimate.shared < _COVER * len(view.points) / 2
+        poor = estimate.fit < _GOOD_FIT or estimate.shared < _SCRAP * len(view.points)
         if poor or age < _YOUTH:
             # Registration has a short reach, so start again from a guess that needs none.
             motion = self._stepped(prior) @ keyframe.first_from_then
@@ -96,12 +103,15 @@ class MotionFilter:
                 prior.mean[:2] + miss, clip_norm(velocity, _FASTEST) if unsure else None
             )
             afresh = self._register(keyframe, view, guess, _FAR)
-            if jumped := afresh.fit * afresh.shared > (estimate.fit + _CLEARLY) * estimate.shared:
+            better = afresh.fit * afresh.shared > (estimate.fit + _CLEARLY) * estimate.shared
+            # A ragged view of a long thing always fits a little better somewhere else along it.
+            convincing = age < _YOUTH or afresh.fit > min(_GOOD_FIT, 1.5 * estimate.fit)
+            if jumped := better and convincing:
                 estimate = afresh
         mean, position = estimate.belief.mean, view.points.mean(0)
         self._pose = self._stepped(estimate.belief)
         self._belief = estimate.belief.rebased(position - self._target.position - mean[:3])
-        self._target = Target(self._target.id, position, self._belief.mean[TWIST])
+        self._target = Target(self._target.id, position, self._belief.twist(min(seconds, _AHEAD)))
         memory = _RISE if estimate.grip > self._grip else _FALL
         rate = 1 - np.exp(-seconds / memory) if self._grip else 1
         self._grip += rate * (estimate.grip - self._grip)
@@ -129,7 +139,7 @@ class MotionFilter:
         gaps = np.linalg.norm(eyes - view.eye, axis=1)
         gaps /= np.linalg.norm(view.eye - self._target.position)
         sizes = np.array([len(keyframe.view.points) for keyframe in self._keyframes])
-        gaps += 2 * _BASELINE * np.maximum(1 - sizes / len(view.points), 0)
+        gaps += _BASELINE * np.maximum(1 - sizes / len(view.points), 0)
         return self._keyframes[gaps.argmin()], gaps.min()
 
     def _register(

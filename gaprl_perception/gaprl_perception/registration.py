@@ -1,18 +1,23 @@
 """How an object moved between two depth images."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
 from gaprl_core.camera import DepthFrame
-from gaprl_core.poses import Array, make_pose, transform
+from gaprl_core.poses import Array, invert, make_pose, transform
 
 _SOURCES = 250
 """Points of each view that are pulled on to the other's surface."""
 _SLIDING = 0.05
 """The weight of pulls along a surface. Some are edges, but some only follow the camera's view."""
+_FACING = 0.4
+"""The least cosine between a pulled point's normal and the way to each camera."""
+_PATCH = 0.009
+"""m round a point, from which its normal is taken."""
 _HIDDEN = 0.008
 """m. A point this far behind what the camera saw was hidden from it."""
 
@@ -31,6 +36,17 @@ class View:
         """(3,) m: the camera's position."""
         return np.asarray(-self.camera_from_base[:3, 3] @ self.camera_from_base[:3, :3])
 
+    @cached_property
+    def normals(self) -> Array:
+        """(N, 3): the surface's at each point, on the camera's side."""
+        return np.asarray(_normals(self.points, self.eye))
+
+    def facing(self, other: Array) -> Array:
+        """A mask (N,) of the points that face both this camera and one at `other` (3,)."""
+        ways = np.array([self.eye, other]) - self.points.mean(0)
+        cosines = ways @ self.normals.T / np.linalg.norm(ways, axis=1, keepdims=True)
+        return np.asarray(cosines.min(0) > _FACING)
+
     def could_see(self, points: Array, slack: float = _HIDDEN) -> Array:
         """A mask of the `points` (N, 3) that this image would have shown, had they been there."""
         lens = np.array(self.frame.intrinsics, float)
@@ -39,22 +55,22 @@ class View:
 
 
 def overlap(earlier: View, later: View, motion: Array, slack: float) -> tuple[Array, Array]:
-    """The earlier points after `motion` (4, 4), and the later ones, that both images could see.
+    """Masks of the earlier and the later points that both images could see, given `motion` (4, 4).
 
     Comparing only these, neither an occlusion nor the edge of the image looks like motion.
     """
     moved = transform(motion, earlier.points)
     returned = (later.points - motion[:3, 3]) @ motion[:3, :3]
-    return moved[later.could_see(moved, slack)], later.points[earlier.could_see(returned, slack)]
+    return later.could_see(moved, slack), earlier.could_see(returned, slack)
 
 
 def rough_shift(earlier: View, later: View, motion: Array) -> Array:
     """The shift (3,), in m, after `motion`, that joins the overlap's centroids, however far."""
     shift = later.points.mean(0) - transform(motion, earlier.points.mean(0))
     for _ in range(4):
-        moved, points = overlap(earlier, later, make_pose(shift) @ motion, _HIDDEN)
-        if len(moved) and len(points):
-            shift += points.mean(0) - moved.mean(0)
+        old, new = overlap(earlier, later, make_pose(shift) @ motion, _HIDDEN)
+        if old.any() and new.any():
+            shift = later.points[new].mean(0) - transform(motion, earlier.points[old].mean(0))
     return np.asarray(shift)
 
 
@@ -74,10 +90,14 @@ def align(earlier: View, later: View, motion: Array, pivot: Array, blur: float) 
 
     `blur`, in m, makes a surface of the points. More reaches farther, and is less exact.
     """
-    moved, points = overlap(earlier, later, motion, 1.6 * blur)
-    hessian, forward, fit = _pull(moved - pivot, points - pivot, blur)
-    more, backward, refit = _pull(points - pivot, moved - pivot, blur)
-    shared = min(len(moved), len(points))
+    old, new = overlap(earlier, later, motion, 1.6 * blur)
+    moved, points = transform(motion, earlier.points) - pivot, later.points - pivot
+    # The fringe of a curved surface moves with the camera, and would hold back every turn.
+    old_front = old & earlier.facing(transform(invert(motion), later.eye))
+    new_front = new & later.facing(transform(motion, earlier.eye))
+    hessian, forward, fit = _pull(moved[old_front], points[new], blur)
+    more, backward, refit = _pull(points[new_front], moved[old], blur)
+    shared = int(min(old.sum(), new.sum()))
     return Alignment((hessian + more) / 2, (forward - backward) / 2, (fit + refit) / 2, shared)
 
 
@@ -161,3 +181,31 @@ def _thinnest(spread: Array) -> tuple[float, float, float]:
         x, y, z = _dot(a, x, y, z), _dot(b, x, y, z), _dot(c, x, y, z)
     length = np.sqrt(x * x + y * y + z * z)
     return x / length, y / length, z / length
+
+
+@njit(cache=True, fastmath=True)
+def _normals(points: Array, eye: Array) -> Array:
+    normals, order = np.empty_like(points), np.argsort(points[:, 0])
+    points = points[order]
+    xs, mean, spread, offset = points[:, 0].copy(), np.zeros(3), np.zeros((3, 3)), np.zeros(3)
+    for i in range(len(points)):
+        x, y, z = points[i]
+        count, mean[:], spread[:] = 0, 0.0, 0.0
+        for j in range(np.searchsorted(xs, x - _PATCH), np.searchsorted(xs, x + _PATCH)):
+            offset[0], offset[1], offset[2] = xs[j] - x, points[j, 1] - y, points[j, 2] - z
+            if offset[0] ** 2 + offset[1] ** 2 + offset[2] ** 2 < _PATCH**2:
+                count += 1
+                for a in range(3):
+                    mean[a] += offset[a]
+                    for b in range(3):
+                        spread[a, b] += offset[a] * offset[b]
+        for a in range(3):
+            for b in range(3):
+                spread[a, b] = (spread[a, b] - mean[a] * mean[b] / count) / (
+                    count * (_PATCH / 2) ** 2
+                )
+        normal = _thinnest(spread)
+        side = 1 if _dot(normal, eye[0] - x, eye[1] - y, eye[2] - z) > 0 else -1
+        for a in range(3):
+            normals[order[i], a] = side * normal[a]
+    return normals

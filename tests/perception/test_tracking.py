@@ -87,6 +87,18 @@ def test_grasps_stay_with_objects_that_almost_touch_and_hide_one_another():
     assert [target.twist[0] for target in targets] == pytest.approx([0.1, -0.01], abs=0.01)
 
 
+def test_objects_that_touch_in_the_first_image_are_told_apart_as_they_part():
+    things = (BLOCK, lambda t: at(-0.021 - 0.05 * t)), (BLOCK, lambda t: at(0.021 + 0.05 * t))
+    *_, (distances, angles, _) = follow(np.arange(30) / 30, *things)
+    assert (distances < 0.006).all() and (angles < 5).all()
+
+
+def test_a_grasp_turns_with_an_egg():
+    egg = hull_mesh([ellipsoid((0.058, 0.068, 0.058)) + np.array([0, 0, 0.029])])
+    *_, (_, angles, _) = follow(np.arange(150) / 30, (egg, lambda t: at(0, 0, 0.5 * t)))
+    assert angles < 25  # of 143 degrees
+
+
 @pytest.mark.parametrize("mesh", [CAN, BALL])
 def test_a_round_thing_is_given_no_roll_and_little_spin(mesh):
     for distances, _, targets in follow(np.arange(45) / 30, (mesh, lambda t: at(0.16 * t - 0.1))):
