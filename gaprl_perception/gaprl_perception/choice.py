@@ -33,8 +33,9 @@ class Request:
         """The row of the loose point nearest to where this one is by now, and whether it is it."""
         point = self.point + self.velocity * (sight.frame.stamp - self.stamp)
         gaps = np.linalg.norm((scene.points - point) * _SQUASH, axis=1)
+        # If the point is on something that may not be picked, what stands beside it will not do.
+        allowed = min(_LOOSE if sight.shows(point[None])[0] else _CLOSE, gaps.min() + _CLOSE)
         gaps[scene.labels == FIXTURE] = np.inf
-        allowed = _LOOSE if sight.shows(point[None])[0] else _CLOSE
         return int(gaps.argmin()), bool(gaps.min() < allowed)
 
 

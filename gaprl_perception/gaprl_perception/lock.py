@@ -31,6 +31,8 @@ _STRAY = (0.05, 0.15)
 """m, and m/s unseen: how far from the prediction the target is looked for."""
 _ALIKE = (0.012, 0.03)
 """m of height and of length."""
+_FOOT = 0.04
+"""m. A thing that is seen to reach this near the support stands on it."""
 _SENIORITY, _SETTLED = 1e-4, 5
 """What each image adds to a point's claim, and the images after which it is trusted."""
 _CORE = 0.02
@@ -66,6 +68,10 @@ class Lock:
         claims = 1 / (1 + ((points - anchor) ** 2).sum(1) / _CORE**2) ** 2
         self._own = _Memory(points, np.full(len(points), stamp), claims)
         self._rest = self._own.take(np.arange(0))
+        self._standing = -np.inf
+        """m: its height, when it was last seen to stand on the support."""
+        self._neighbours: set[tuple[float, ...]] = set()
+        """Every size that something else has shown. Unlike a place, that does not go stale."""
         self.disturbed = False
         """Set once the fingers have been at the target, which may have toppled."""
 
@@ -82,6 +88,16 @@ class Lock:
     def carry(self, motion: Array) -> None:
         self._own = self._own._replace(points=transform(motion, self.own))
         self._rest = self._rest._replace(points=transform(motion, self.rest))
+
+    def standing(self, scene: Foreground) -> Array:
+        """A mask (N,) of the clusters that are the target, no higher than it is known to stand.
+
+        With its foot out of sight, a ball or an overhang looks as if it were held in the air.
+        """
+        labels, known = scene.labels, self._own.nearest(scene.points)[0] < 2 * _ON
+        risen = np.bincount(labels, _heights(scene.points, scene) > self._standing + _ALIKE[0])
+        mostly = np.bincount(labels, known) > 0.8 * np.bincount(labels)
+        return np.asarray((mostly & (risen < _FEWEST))[labels] & (self._standing > 0))
 
     def find(self, scene: Foreground, sight: Sight) -> tuple[Array, bool]:
         """A mask (N,) of the target's points, and whether it is away from where it was expected."""
@@ -117,6 +133,11 @@ class Lock:
             # A point that has just joined has no claim, so a neighbour cannot take over.
             claims = np.where(strayed | (to_own < _ON), claims, 0) + _SENIORITY
             self._own, self.disturbed = self._own.renewed(points[mask], claims[mask], sight), False
+            if _heights(points[mask], scene).min() < _FOOT:
+                self._standing = _heights(self.own, scene).max()
+            for label in np.flatnonzero(np.bincount(labels, others) >= _SCRAP):
+                if label != FIXTURE and not mask[labels == label].any():
+                    self._neighbours.add(tuple(_size(points[labels == label], scene).round(2)))
         if len(points):
             self._rest = self._rest.renewed(points[others], np.zeros(others.sum()), sight)
         return mask, strayed
@@ -131,14 +152,33 @@ class Lock:
     def _search(self, scene: Foreground, unknown: Array, unseen: float) -> Array:
         """A mask of the nearest cluster that is like the target, among the `unknown` points."""
         best, mask = _STRAY[0] + _STRAY[1] * unseen, np.zeros(len(unknown), bool)
+        own, neighbours = _size(self.own, scene), np.reshape(list(self._neighbours), (-1, 2))
         for label in np.unique(scene.labels[unknown]):
             points = scene.points[rows := scene.labels == label]
-            alike = abs(points[:, 2].max() - self.own[:, 2].max()) < _ALIKE[0]
-            alike &= abs(length(points) - length(self.own)) < _ALIKE[1]
+            if len(points) < min(_SCRAP, 0.3 * len(self.own)):
+                continue
+            size = _size(points, scene)
+            alike = (np.abs(size - own) < _ALIKE).all()
+            # Among other things, it is better lost than mistaken.
+            if not len(neighbours):
+                reach = np.inf
+            elif len(points) < _SCRAP or (np.abs(size - neighbours) < _ALIKE).all(1).any():
+                reach = _STRAY[0]
+            else:
+                reach = np.inf if alike else _STRAY[0] + own[0] / 2  # As far as it could topple.
             gap = float(np.linalg.norm((points.mean(0) - self.own.mean(0))[:2]))
-            if gap < best and (alike or self.disturbed):
+            if gap < min(best, reach) and (alike or self.disturbed):
                 best, mask = gap, rows
         return mask
+
+
+def _heights(points: Array, scene: Foreground) -> Array:
+    return np.asarray(points @ scene.plane[:3] + scene.plane[3])
+
+
+def _size(points: Array, scene: Foreground) -> Array:
+    """(2,) m: height and length."""
+    return np.array([_heights(points, scene).max(), length(points)])
 
 
 def _distinct(target: Array, rest: Array, scene: Foreground, sight: Sight, far: float) -> Array:

@@ -120,6 +120,8 @@ class PerceptionStage:
         if self._pixel and (point := sight.point_at(*self._pixel)) is not None:
             self.choose_point(point, self._stamp)
         held = aloft(scene, sight)
+        if self._quarry and held.any():
+            held &= ~self._quarry.lock.standing(scene)
         # The gripper's shadow cuts an arm into pieces, and none of them is an object by itself.
         labels = np.where(held, scene.labels.max(initial=0) + 1, scene.labels)
         labels = without_fixtures(scene.points, labels, ~held)

@@ -3,6 +3,7 @@ import pytest
 
 from gaprl_bringup import SIM_PROFILE
 from gaprl_core.errors import InputError
+from gaprl_core.messages import Phase, PickState
 from gaprl_core.profile import load_profile
 from gaprl_core.profile.learned import Perception
 from gaprl_perception.handover import FREE
@@ -66,6 +67,36 @@ def test_a_known_twin_is_not_taken_for_the_target(watch):
     for t in STAMPS[10:] * 2:
         seen = watch.see(t, (CAN, 0.6, 0.1, 0))
     assert seen.target is None
+
+
+@pytest.mark.parametrize("neighbour", [CAN, BLOCK], ids=["twin", "other"])
+def test_after_a_failed_attempt_a_neighbour_that_was_out_of_sight_is_not_taken(watch, neighbour):
+    watch.stage.choose_point(np.array([0.6, 0, 0.16]), 0)
+    for t in STAMPS[:10]:
+        watch.see(t, (CAN, 0.6, 0, 0), (neighbour, 0.6, 0.13, 0))
+    watch.stage.on_pick(PickState(0.4, 0, Phase.GRASP))
+    watch.see(0.4)
+    watch.stage.on_pick(PickState(0.5, 0, Phase.RECOVER))
+    watch.see(1.6, (CAN, 0.6, -0.35, 0))
+    assert watch.see(1.7, (neighbour, 0.6, 0.13, 0)).target is None
+
+
+@pytest.mark.parametrize(("lift", "kept"), [(0.06, True), (0.09, False)])
+def test_a_target_whose_foot_goes_out_of_sight_is_not_held_until_it_rises(watch, lift, kept):
+    cap, stem = box((0.08, 0.08, 0.02)), box((0.08, 0.03, 0.06))
+    watch.stage.choose_point(np.array([0.6, 0, 0.16]), 0)
+    for t in STAMPS[:10]:
+        watch.see(t, (cap, 0.6, 0, 0, 0.06), (stem, 0.6, 0, 0))
+    for t in STAMPS[10:] * 3:
+        seen = watch.see(t, (cap, 0.6, 0, 0, lift))
+    assert (seen.target is not None) == kept
+
+
+def test_a_point_on_a_held_thing_does_not_choose_what_stands_beside_it(watch):
+    watch.stage.choose_point(np.array([0.6, 0, 0.16]), 0)
+    for t in STAMPS[:12]:
+        things = (box((0.05, 0.05, 0.02)), 0.6, 0, 0, 0.06), (CAN, 0.6, 0.09, 0)
+        assert watch.see(t, *things).target is None
 
 
 @pytest.mark.parametrize("fixture", [RAIL, WALL], ids=["rail", "wall"])
