@@ -21,6 +21,7 @@ setup(
             "bench.detect = gaprl_sim.bench.detect",
             "bench.grasp = gaprl_sim.bench.grasp",
             "bench.speed = gaprl_sim.bench.speed",
+            "bench.sweep = gaprl_sim.bench.sweep",
             "bench.track = gaprl_sim.bench.track",
             "train.detector = gaprl_sim.train.detector",
             "train.policy = gaprl_sim.train.policy",

@@ -73,8 +73,10 @@ class Body:
         )
 
     def room(self, posture: Posture) -> float:
-        """The least room, in m, between capsules."""
-        return float((_separations(self._placed(posture), self._pairs)[0] - self._apart).min())
+        """The least room, in m, between capsules, and under those of the arm and the camera."""
+        ends = self._placed(posture)
+        heights = ends[self._above, :, 2].ravel() + posture.base_from_tool[2, 3] - self._heights
+        return float(min((_separations(ends, self._pairs)[0] - self._apart).min(), heights.min()))
 
     def _placed(self, posture: Posture) -> Array:
         """The capsules' ends (C, 2, 3), in m from the tool along the base's axes."""

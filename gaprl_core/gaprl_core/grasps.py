@@ -84,6 +84,12 @@ def grasp_distances(a: Array, b: Array) -> tuple[Array, Array]:
     return np.sqrt((offsets**2).sum(-1)), np.arccos(np.clip(cosine, -1.0, 1.0))
 
 
+def grasp_errors(poses: Array, base_from_tool: Array) -> tuple[Array, Array]:
+    """The two terms (N,) of GAP-RL's Equation 1: the distance in m, and 1 - |q . q'|."""
+    distances, angles = grasp_distances(poses, base_from_tool[None])
+    return distances[:, 0], 1 - np.cos(angles[:, 0] / 2)
+
+
 def nearest_turn(poses: Array, reference: Array) -> Array:
     """Each of `poses` (..., 4, 4) or its half turn, whichever is closer to `reference`."""
     agreement = (poses[..., :3, :2] * reference[..., :3, :2]).sum((-1, -2))

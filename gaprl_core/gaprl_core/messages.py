@@ -1,7 +1,9 @@
 """What the stages hand one another, free of ROS. Stamps are in s; poses in the base frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+import numpy as np
 
 from gaprl_core.grasps import Grasp, GraspSet
 from gaprl_core.poses import Array
@@ -24,6 +26,8 @@ class Detection:
     stamp: float
     grasps: GraspSet
     target: Target | None
+    points: Array = field(default_factory=lambda: np.empty((0, 3)))
+    """(M, 3) m: what has been seen of the target. They are not sent from node to node."""
 
 
 @dataclass(frozen=True)

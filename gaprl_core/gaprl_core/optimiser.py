@@ -26,6 +26,8 @@ class Optimiser:
             self.done = config["done"]
             for name, weight in network.named_parameters():
                 weight.data.copy_(torch.tensor(tensors[name]))
+                if f"{name}/step" not in tensors:  # No loss has reached it.
+                    continue
                 self._adam.state[weight] = {
                     "step": torch.tensor(float(self.done), device=self.device),
                     **{

@@ -1,11 +1,15 @@
 """All that is known of the one object being followed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from gaprl_core.messages import Detection
 from gaprl_core.poses import Array, invert, transform
+from gaprl_core.prediction import Target
+from gaprl_core.profile import Perception
 from gaprl_perception.explorer import explore
 from gaprl_perception.foreground import Foreground
 from gaprl_perception.log.detector import Detector
@@ -17,16 +21,22 @@ from gaprl_perception.tracks import Tracks
 _DOWN = np.array([0.0, 0.0, -1.0])
 _SETTLED = 0.015
 """m/s. Until the velocity is known this well, remembered points would be smeared."""
+_SPARE = 28
+"""Proposals beyond those that are wanted, as many collide or are alike."""
 
 
 class Follower:
     """The target and each of its grasps take their id from `ids`."""
 
-    def __init__(self, detector: Detector, ids: Iterator[int], view: View) -> None:
-        self._detector = detector
+    def __init__(
+        self, detector: Detector, ids: Iterator[int], view: View, settings: Perception
+    ) -> None:
+        self._detector, self._settings = detector, settings
         self._motion = MotionFilter(next(ids), view)
-        self._tracks, self._memory = Tracks(ids), ShapeMemory()
+        self._tracks, self._memory = Tracks(ids, settings.grasps), ShapeMemory()
         self._stamp, self._pose = view.frame.stamp, np.eye(4)
+        self._points = view.points
+        """The target, with the parts that are remembered."""
         self.centres: Array = np.empty((0, 3))
         """(K, 3) m: the last region centres, carried along with the target."""
 
@@ -36,9 +46,15 @@ class Follower:
         return self._stamp - self._motion.seen
 
     @property
+    def target(self) -> Target:
+        """Its position is the middle of all that is known of it, which the fingers do not move."""
+        target, middle = self._motion.predict(self._stamp), self._points.mean(0)
+        return replace(target, position=middle, twist=target.twist_at(middle))
+
+    @property
     def detection(self) -> Detection:
         grasps = self._detector.calibrated(self._tracks.grasps, _DOWN)
-        return Detection(self._stamp, grasps, self._motion.predict(self._stamp))
+        return Detection(self._stamp, grasps, self.target, self._points)
 
     def coast(self, stamp: float) -> None:
         """Carry everything to where the target is thought to be at `stamp`."""
@@ -46,23 +62,30 @@ class Follower:
         motion, self._pose, self._stamp = pose @ invert(self._pose), pose, stamp
         self._tracks.carry(motion)
         self._memory.carry(motion)
-        self.centres = transform(motion, self.centres)
+        self.centres, self._points = (
+            transform(motion, self.centres),
+            transform(motion, self._points),
+        )
 
     def look(self, view: View, scene: Foreground) -> None:
         """Take in the `view` that was coasted to, or the first one."""
         if (seconds := self.unseen) > 0:
             self._motion.update(view)
             self.coast(self._stamp)
-        if self._motion.predict(self._stamp).speed_sigma > _SETTLED:
+        if afresh := not self._settings.tracking:
+            self._tracks.clear()
+        if afresh or self._motion.predict(self._stamp).speed_sigma > _SETTLED:
             self._memory = ShapeMemory()
         recalled = self._memory.recall(view)
         scene = scene._replace(points=np.vstack([scene.points, recalled]))
         tracks, detector = self._tracks, self._detector
-        self.centres = explore(np.vstack([view.points, recalled]), self.centres, tracks.seeds)
+        self._points = np.vstack([view.points, recalled])
+        self.centres = explore(self._points, self.centres, tracks.seeds)
         proposals = detector.propose(scene.points, self.centres, scene.eye, scene.plane)
 
         rows = np.arange(len(tracks.grasps))
         again = proposals.nearest(rows, tracks.grasps.poses)
         tracks.confirm(detector.fit(again, scene.points, scene.plane), self.centres[rows], seconds)
-        fresh, regions = proposals.best()
-        tracks.admit(detector.fit(fresh, scene.points, scene.plane), self.centres[regions])
+        fresh, regions = proposals.best(self._settings.grasps + _SPARE)
+        odds = partial(detector.odds, down=_DOWN)
+        tracks.admit(detector.fit(fresh, scene.points, scene.plane), self.centres[regions], odds)

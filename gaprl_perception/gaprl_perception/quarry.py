@@ -9,6 +9,7 @@ from gaprl_core.grasps import GraspSet
 from gaprl_core.messages import Detection
 from gaprl_core.poses import Array
 from gaprl_core.prediction import Target
+from gaprl_core.profile import Profile
 from gaprl_perception.cloud import NO_PLANE
 from gaprl_perception.follower import Follower
 from gaprl_perception.foreground import Foreground
@@ -30,11 +31,15 @@ _FOLLOWED = 0.16
 
 class Quarry:
     def __init__(
-        self, detector: GuardedDetector, ids: Iterator[int], lock: Lock, bounds: Array, stamp: float
+        self,
+        detector: GuardedDetector,
+        ids: Iterator[int],
+        lock: Lock,
+        profile: Profile,
+        stamp: float,
     ) -> None:
-        """`bounds` (2, 3) are the workspace's."""
         self.lock, self.since = lock, stamp
-        self._detector, self._ids, self._bounds = detector, ids, bounds
+        self._detector, self._ids, self._profile = detector, ids, profile
         self._id, self._stamp = next(ids), stamp
         self._follower: Follower
         self._tipwards: Array | None = None
@@ -53,16 +58,14 @@ class Quarry:
 
     @property
     def target(self) -> Target:
-        target = self._follower.detection.target
-        assert target is not None
-        return replace(target, id=self._id)
+        return replace(self._follower.target, id=self._id)
 
     @property
     def detection(self) -> Detection:
         # Until an arm's end is known, any part could be the hand.
         unsafe = self._held and self._tipwards is None
-        grasps = GraspSet.empty() if unsafe else self._follower.detection.grasps
-        return Detection(self._stamp, grasps, self.target)
+        seen = self._follower.detection
+        return replace(seen, grasps=GraspSet.empty() if unsafe else seen.grasps, target=self.target)
 
     def coast(self, stamp: float) -> None:
         self.lock.carry(self.target.motion(stamp - self._stamp))
@@ -79,7 +82,10 @@ class Quarry:
         heights = points @ scene.plane[:3] + scene.plane[3]
         # From close by, the air under a held thing is out of sight.
         self._held = bool(aloft[mask].any() or (self._held and heights.min() > _LANDED))
-        if self._held and (way := towards_tip(points, sight, self._bounds)) is not None:
+        if (
+            self._held
+            and (way := towards_tip(points, sight, self._profile.workspace.bounds)) is not None
+        ):
             self._tipwards = way
         if self._held and (way := self._tipwards) is not None:
             tip = (along := self.lock.own @ way).max()
@@ -90,7 +96,7 @@ class Quarry:
 
         view = View(sight.frame, sight.camera_from_base, points)
         if self.unseen > _COAST[1] or (strayed and self.lost):
-            self._follower = Follower(self._detector, self._ids, view)
+            self._follower = Follower(self._detector, self._ids, view, self._profile.perception)
         self._follower.look(view, scene)
         self._seen = self._stamp
         return mask

@@ -23,7 +23,6 @@ from gaprl_perception.handover import aloft
 from gaprl_perception.lock import Lock
 from gaprl_perception.quarry import Quarry
 from gaprl_perception.sight import Sight
-from gaprl_perception.tracks import LIMIT
 
 _FRESH = 0.05
 """s for which a point still marks its object, however that moves."""
@@ -143,11 +142,11 @@ class PerceptionStage:
             lock = Lock(
                 scene.points[scene.labels == scene.labels[row]], scene.points[row], self._stamp
             )
-            self._quarry = Quarry(self._detector, self._ids, lock, bounds, self._stamp)
+            self._quarry = Quarry(self._detector, self._ids, lock, self._profile, self._stamp)
             self._quarry.look(scene, sight, held)
         if not self._profile.perception.explorer:
             grasps = survey_grasps(self._detector, scene, loose)[0].best_first()
-            grasps = grasps.take(distinct(grasps, LIMIT))
+            grasps = grasps.take(distinct(grasps, self._profile.perception.grasps))
             grasps = replace(grasps, ids=np.fromiter(self._ids, int, len(grasps)))
             self._surveyed = self._detector.calibrated(grasps, -scene.plane[:3])
 

@@ -1,6 +1,6 @@
 """Grasps that keep their ids: each rides on the target and is checked again in every image."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -9,21 +9,23 @@ from gaprl_core.poses import Array, transform
 from gaprl_perception.collision import distinct
 from gaprl_perception.log.detector import LEAST_SCORE
 
-LIMIT = 12
 _MEMORY = 0.08
 """s over which a grasp's pose, width and score are averaged."""
 _GATE = 0.02
 """m. A grasp found farther than this from a track is another grasp."""
-_SENIORITY = 0.15
-"""How much better a new grasp must score to replace a track like it."""
+_SENIORITY = 0.4
+"""How much better the log odds of a new grasp must be, to replace a track like it."""
 
 
 class Tracks:
-    def __init__(self, ids: Iterator[int]) -> None:
+    def __init__(self, ids: Iterator[int], limit: int) -> None:
         self.grasps = GraspSet.empty()
         self.seeds = np.empty((0, 3))
         """(N, 3) m: the centre of the region in which each grasp was found."""
-        self._ids = ids
+        self._ids, self._limit = ids, limit
+
+    def clear(self) -> None:
+        self.grasps, self.seeds = GraspSet.empty(), self.seeds[:0]
 
     def carry(self, motion: Array) -> None:
         self.grasps, self.seeds = self.grasps.transformed(motion), transform(motion, self.seeds)
@@ -46,14 +48,13 @@ class Tracks:
         self.grasps = GraspSet(poses, widths, scores, old.ids)
         self.seeds = self.seeds + trust[:, None] * (centres - self.seeds)
 
-    def admit(self, fresh: GraspSet, centres: Array) -> None:
-        """Keep the best distinct grasps among the tracks and the `fresh` ones, best first."""
+    def admit(self, fresh: GraspSet, centres: Array, odds: Callable[[GraspSet], Array]) -> None:
+        """Keep the best distinct grasps among the tracks and the `fresh` ones, by their `odds`."""
         grasps, seeds = GraspSet.join(self.grasps, fresh), np.vstack([self.seeds, centres])
-        merits = grasps.scores + _SENIORITY * (grasps.ids >= 0)
+        merits = odds(grasps) + _SENIORITY * (grasps.ids >= 0)
         order = np.argsort(-merits, kind="stable")
         order = order[grasps.scores[order] >= LEAST_SCORE]
-        rows = order[distinct(grasps.take(order), LIMIT)]
-        rows = rows[np.argsort(-grasps.scores[rows], kind="stable")]
+        rows = order[distinct(grasps.take(order), self._limit)]
         self.grasps, self.seeds = grasps.take(rows), seeds[rows]
         for row in np.flatnonzero(self.grasps.ids < 0):
             self.grasps.ids[row] = next(self._ids)

@@ -1,72 +1,81 @@
-"""GraspGroupNet, which encodes grasps as Gaussian points, and the actor on top of it."""
+"""The actor, on top of an encoder of grasps."""
 
-from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from gaprl_core.errors import InputError
 from gaprl_core.networks import Network
 from gaprl_core.poses import Array
-from gaprl_policy.observation import STATE, TRAITS, Action
+from gaprl_policy.encoders import Batch, Encoder, Kind, mlp
+from gaprl_policy.observation import POSTURE, Action
 
-_POINT_FEATURES = 32
-_SCALES = (0.02, 0.08, 0.4)
-"""m. A group's centre is given at each, so that both millimetres and half a metre show."""
-
-
-def _mlp(*sizes: int) -> nn.Sequential:
-    layers = ((nn.Linear(a, b), nn.LayerNorm(b), nn.SiLU()) for a, b in pairwise(sizes))
-    return nn.Sequential(*(part for layer in layers for part in layer))
-
-
-class GraspGroupNet(nn.Module):
-    """Each grasp moves one stored set of Gaussian points, and its points are pooled as a group."""
-
-    gaussian: Tensor
-
-    def __init__(self, points: int, width: int) -> None:
-        super().__init__()
-        self.register_buffer("gaussian", torch.randn(points, 3))
-        self.points = nn.Sequential(nn.Linear(3, 16), nn.ReLU(), nn.Linear(16, _POINT_FEATURES))
-        self.group = _mlp(_POINT_FEATURES + 3 * len(_SCALES) + TRAITS + STATE, width, width)
-
-    def forward(
-        self, poses: Tensor, traits: Tensor, mask: Tensor, state: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Features of each grasp (B, N, width), and of the set (B, width) without its padding."""
-        # Points are taken relative to their group's centre, in standard deviations.
-        shapes = self.points(self.gaussian @ poses[..., :3].mT).max(2).values
-        centres = [torch.tanh(poses[..., 3] / scale) for scale in _SCALES]
-        states = state[:, None].expand(-1, poses.shape[1], -1)
-        each = self.group(torch.cat([shapes, *centres, traits, states], -1))
-        return each, each.masked_fill(mask[..., None] == 0, -1.0).max(1).values
+SPREAD = 0.05
+"""The standard deviation of an action, before it is squashed, until SAC has learnt a better one."""
 
 
 class PolicyNet(Network):
-    """For every grasp: how much it is preferred, and the action that would go to it."""
+    """For every grasp: how much it is preferred, and the action that would go to it.
+
+    Unless it `chooses`, it acts on the pooled set and finishes on the nearest grasp. Unless it is
+    `informed`, it sees only poses. An action of 1 is `speed` m/s or `turn_rate` rad/s.
+    """
 
     kind = "policy"
     shipped = Path(__file__).parent / "weights" / "policy.safetensors"
 
-    def __init__(self, points: int = 20, width: int = 128) -> None:
+    def __init__(
+        self,
+        encoder: Kind = "ggn",
+        points: int = 20,
+        width: int = 128,
+        chooses: bool = True,
+        informed: bool = True,
+        speed: float = 0.6,
+        turn_rate: float = 1.5,
+    ) -> None:
         super().__init__()
-        self.config = {"points": points, "width": width}
-        self.encoder = GraspGroupNet(points, width)
-        self.rivals = nn.Linear(width, width)
-        self.chooser = nn.Sequential(_mlp(width, width // 2), nn.Linear(width // 2, 1))
-        self.actor = nn.Sequential(_mlp(width, width, width), nn.Linear(width, 7))
+        self.config = {"encoder": encoder, "points": points, "width": width, "chooses": chooses}
+        self.config |= {"informed": informed, "speed": speed, "turn_rate": turn_rate}
+        self.units = np.array([speed] * 3 + [turn_rate] * 3 + [1], np.float32)
+        self.encoder = Encoder(encoder, points, width)
+        if chooses:
+            self.rivals = nn.Linear(width, width)
+            self.chooser = nn.Sequential(mlp(width, width // 2), nn.Linear(width // 2, 1))
+        self.trunk = mlp(width, width, width)
+        self.mean, self.log_spread = nn.Linear(width, 7), nn.Linear(width, 7)
+        nn.init.zeros_(self.log_spread.weight)
+        nn.init.constant_(self.log_spread.bias, np.log(SPREAD))
 
-    def forward(
-        self, poses: Tensor, traits: Tensor, mask: Tensor, state: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """Logits (B, N) of choosing each grasp, and the motion (B, N, 7) for each."""
-        each, every = self.encoder(poses, traits, mask, state)
-        logits = self.chooser(each + self.rivals(every)[:, None])[..., 0]
-        return logits.masked_fill(mask == 0, -1e4), self.actor(each)
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Logits (B, N) of choosing each grasp, and the `trunk`'s input (B, N, width) for each."""
+        if not self.config["informed"]:
+            own = torch.arange(batch["state"].shape[1], device=batch["state"].device) < POSTURE
+            batch = batch | {"traits": 0 * batch["traits"], "state": batch["state"] * own}
+        each, every = self.encoder(batch)
+        if self.config["chooses"]:
+            logits = self.chooser(each + self.rivals(every)[:, None])[..., 0]
+        else:
+            logits = -distance_from_tool(batch["poses"])
+            each = every[:, None].expand(-1, logits.shape[1], -1)
+        return logits.masked_fill(batch["mask"] == 0, -1e4), each
 
     @torch.inference_mode()
-    def act(self, observation: dict[str, Array]) -> Action:
-        logits, motions = self(**{k: torch.from_numpy(v)[None] for k, v in observation.items()})
-        row = int(logits.argmax())
-        return {"grasp": row, "motion": motions[0, row].clamp(-1, 1).numpy()}
+    def act(self, observation: dict[str, Array], noise: Array | None = None) -> Action:
+        """`noise` (7,), in standard deviations, explores."""
+        if self.config["encoder"] == "points" and not observation["cloud"].any():
+            raise InputError("policy.weights: these need the object's points; use `gaprl bench`")
+        logits, each = self({k: torch.from_numpy(v)[None].float() for k, v in observation.items()})
+        latent = self.trunk(each[0, row := int(logits.argmax())])
+        motion = self.mean(latent).numpy()
+        if noise is not None:
+            motion = motion + noise * self.log_spread(latent).exp().numpy()
+        return {"grasp": row, "motion": np.tanh(motion) * self.units}
+
+
+def distance_from_tool(poses: Tensor) -> Tensor:
+    """GAP-RL's Equation 1, for `poses` (..., 3, 4) in the tool frame."""
+    trace = poses.diagonal(dim1=-2, dim2=-1).sum(-1)
+    return poses[..., 3].norm(dim=-1) + 1 - (1 + trace).clamp(min=0).sqrt() / 2

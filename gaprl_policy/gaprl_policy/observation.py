@@ -10,11 +10,10 @@ from gaprl_core.grasps import GraspSet
 from gaprl_core.poses import Array, invert, transform
 from gaprl_core.prediction import Target
 
-GRASPS = 12
-"""The most that are looked at. Fewer are padded, and the padding is masked."""
 TRAITS, STATE = 6, 11
-TWIST_UNITS = np.array([0.6, 0.6, 0.6, 1.5, 1.5, 1.5])
-"""The m/s and rad/s that an action of 1 stands for."""
+POSTURE = 4
+"""Of the state: its first values, which are of the tool alone."""
+_CLOUD = 48
 
 
 @dataclass(frozen=True)
@@ -31,22 +30,30 @@ class Situation:
     target: Target
     chosen: int | None
     """The id of the grasp that the last action chose."""
+    period: float
+    """s until the next decision."""
+    points: Array
+    """(M, 3) m, on the target. There may be none."""
 
 
 class Action(TypedDict):
     grasp: int
     """A row of the situation's grasps."""
     motion: Array
-    """(7,): the twist along the tool's axes in `TWIST_UNITS`, then over 0 to finish the pick."""
+    """(7,): the twist along the tool's axes in m/s and rad/s, then over 0 to finish the pick."""
 
 
-def observe(situation: Situation) -> dict[str, Array]:
-    """`poses` (GRASPS, 3, 4), their `traits` (GRASPS, TRAITS) and `mask`, and `state` (STATE,)."""
+def shapes(count: int) -> dict[str, tuple[int, ...]]:
+    """Of an observation of up to `count` grasps. Fewer are padded, and the padding is masked."""
+    grasps = {"poses": (count, 3, 4), "traits": (count, TRAITS), "mask": (count,)}
+    return {**grasps, "state": (STATE,), "cloud": (_CLOUD, 3)}
+
+
+def observe(situation: Situation, count: int) -> dict[str, Array]:
     grasps, target = situation.grasps, situation.target
     tool_from_base, axes = invert(situation.base_from_tool), situation.base_from_tool[:3, :3]
     velocities = target.twist[:3] + np.cross(target.twist[3:], grasps.positions - target.position)
-    poses = np.zeros((GRASPS, 3, 4), np.float32)
-    traits = np.zeros((GRASPS, TRAITS), np.float32)
+    poses, traits, _, state, cloud = (np.zeros(each, np.float32) for each in shapes(count).values())
     poses[: len(grasps)] = (tool_from_base @ grasps.poses)[:, :3]
     traits[: len(grasps)] = np.column_stack(
         [
@@ -56,12 +63,14 @@ def observe(situation: Situation) -> dict[str, Array]:
             grasps.ids == situation.chosen,
         ]
     )
-    state = [
-        *transform(tool_from_base, target.position) * 3,
-        *target.twist[3:] @ axes * 2,
+    state[:] = [
         *axes[2] * 2,
         situation.height * 3,
+        *transform(tool_from_base, target.position) * 3,
+        *target.twist[3:] @ axes * 2,
         min(target.speed_sigma * 30, 2),
     ]
-    mask = (np.arange(GRASPS) < len(grasps)).astype(np.int8)
-    return {"poses": poses, "traits": traits, "mask": mask, "state": np.array(state, np.float32)}
+    if len(points := situation.points):
+        cloud[:] = transform(tool_from_base, points[np.arange(_CLOUD) * len(points) // _CLOUD])
+    mask = (np.arange(count) < len(grasps)).astype(np.int8)
+    return {"poses": poses, "traits": traits, "mask": mask, "state": state, "cloud": cloud}

@@ -1,16 +1,18 @@
 """Which grasps the arm can take. A tilted one often needs the camera to be where the wrist is."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gaprl_core.body import Body
-from gaprl_core.grasps import GraspSet
+from gaprl_core.grasps import Grasp, GraspSet
 from gaprl_core.kinematics import Kinematics
-from gaprl_core.poses import Array, clip_norm, pose_error
+from gaprl_core.poses import HALF_TURN, Array, clip_norm, pose_error
 from gaprl_core.profile import Profile
 
 _RECHECK = 0.3
 """s for which an answer stands."""
-_STEPS = 8
+_STEPS = 10
 _DAMPING = 1e-4
 _CLOSE = 0.004
 """m and rad."""
@@ -21,17 +23,32 @@ _ROOM = 0.002
 class Reach:
     def __init__(self, profile: Profile, kinematics: Kinematics) -> None:
         self._kinematics, self._body = kinematics, Body(profile, kinematics)
-        self._answers: dict[int, tuple[float, bool]] = {}
+        self._answers: dict[tuple[int, bool], tuple[float, Array, bool]] = {}
+        """By id, and whether it is turned from the first one checked: time, x axis and answer."""
 
     def prefer(self, now: float, grasps: GraspSet, positions: Array) -> GraspSet:
-        """Those that the arm can reach from `positions` (J,), or all if it can reach none yet."""
-        fresh = {k: v for k, v in self._answers.items() if 0 <= now - v[0] < _RECHECK}
-        self._answers = fresh
-        for key, pose in zip(grasps.ids, grasps.poses, strict=True):
-            if key not in fresh:
-                fresh[key] = now, self._reaches(pose, positions)
-        reachable = [fresh[key][1] for key in grasps.ids]
-        return grasps.take(reachable) if any(reachable) else grasps
+        """Those that the arm can reach from `positions` (J,), or all if it can reach none yet.
+
+        Only if none can be reached as it is given are their half turns tried, as those take longer.
+        """
+        fresh = {
+            key
+            for (key, turned), (then, *_) in self._answers.items()
+            if not turned and 0 <= now - then < _RECHECK
+        }
+        self._answers = {k: v for k, v in self._answers.items() if k[0] in fresh}
+        for turned in (grasps, replace(grasps, poses=grasps.poses @ HALF_TURN)):
+            rows = [self._answer(now, turned[row], positions) for row in range(len(grasps))]
+            if any(rows):
+                return turned.take(rows)
+        return grasps
+
+    def _answer(self, now: float, grasp: Grasp, positions: Array) -> bool:
+        first = self._answers.get((grasp.id, False))
+        key = grasp.id, first is not None and bool(first[1] @ grasp.pose[:3, 0] < 0)
+        if key not in self._answers:
+            self._answers[key] = now, grasp.pose[:3, 0], self._reaches(grasp.pose, positions)
+        return self._answers[key][2]
 
     def _reaches(self, base_from_grasp: Array, positions: Array) -> bool:
         kinematics = self._kinematics

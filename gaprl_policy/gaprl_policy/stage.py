@@ -10,9 +10,11 @@ from gaprl_core.grasps import nearest_turn
 from gaprl_core.joints import JointHistory
 from gaprl_core.kinematics import Kinematics
 from gaprl_core.messages import CartesianCommand, Detection, JointSample, Phase, PickState
+from gaprl_core.poses import transform
 from gaprl_core.profile import Profile
+from gaprl_policy.baselines import heuristic, predictive
 from gaprl_policy.network import PolicyNet
-from gaprl_policy.observation import GRASPS, TWIST_UNITS, Action, Situation, observe
+from gaprl_policy.observation import Action, Situation, observe
 from gaprl_policy.reach import Reach
 
 Actor = Callable[[Situation], Action | None]
@@ -22,16 +24,12 @@ _FINISHING = (Phase.MOVE_FORWARD, Phase.GRASP, Phase.RETRACT)
 
 
 class PolicyStage:
-    name = "ggn"
-
     def __init__(
         self, profile: Profile, kinematics: Kinematics, actor: Actor | None = None
     ) -> None:
-        if actor is None:
-            network = PolicyNet.load(profile.policy.weights)
-            actor = lambda situation: network.act(observe(situation))  # noqa: E731
-        self._actor, self._kinematics = actor, kinematics
-        self._support = profile.workspace.support
+        self.name = profile.policy.name
+        self._actor, self._kinematics = actor or _named_actor(profile), kinematics
+        self._profile = profile
         self._reach = Reach(profile, kinematics)
         self._joints = JointHistory()
         self._pick = PickState(0.0, 0, Phase.IDLE)
@@ -48,6 +46,9 @@ class PolicyStage:
         self._pick = state
 
     def on_detection(self, detection: Detection) -> None:
+        if detection.target and not self._profile.policy.velocity:
+            still = replace(detection.target, twist=np.zeros(6), speed_sigma=0.0)
+            detection = replace(detection, target=still)
         self._detection = detection
 
     def step(self, now: float) -> CartesianCommand | None:
@@ -58,7 +59,8 @@ class PolicyStage:
         if seen is None or seen.target is None:
             return CartesianCommand(now, seen.stamp if seen else -math.inf, np.zeros(6))
         base_from_tool = self._kinematics.base_from_tool(joints.arm)
-        grasps = seen.grasps.take(slice(GRASPS)).transformed(seen.target.motion(now - seen.stamp))
+        motion = seen.target.motion(now - seen.stamp)
+        grasps = seen.grasps.take(slice(self._profile.perception.grasps)).transformed(motion)
         grasps = replace(grasps, poses=nearest_turn(grasps.poses, base_from_tool))
         target = seen.target.after(now - seen.stamp)
         if self._pick.phase in _FINISHING or not len(grasps):
@@ -66,17 +68,33 @@ class PolicyStage:
             rows = np.flatnonzero(grasps.ids == self._chosen)
             grasp = grasps[rows[0]] if len(rows) else None
             return CartesianCommand(now, seen.stamp, np.zeros(6), grasp, target, grasp is not None)
-        grasps = self._reach.prefer(now, grasps, joints.arm)
-        height = base_from_tool[2, 3] - self._support
-        situation = Situation(now, seen.stamp, base_from_tool, height, grasps, target, self._chosen)
+        situation = Situation(
+            now,
+            seen.stamp,
+            base_from_tool,
+            base_from_tool[2, 3] - self._profile.workspace.support,
+            self._reach.prefer(now, grasps, joints.arm),
+            target,
+            self._chosen,
+            1 / self._profile.policy.rate,
+            transform(motion, seen.points),
+        )
         action = self._actor(situation)
         return None if action is None else self.command(situation, action)
 
     def command(self, situation: Situation, action: Action) -> CartesianCommand:
         grasp, motion = situation.grasps[action["grasp"]], action["motion"]
         self._chosen = grasp.id
-        twist = (motion[:6] * TWIST_UNITS).reshape(2, 3) @ situation.base_from_tool[:3, :3].T
+        bounds = self._profile.policy.bounds
+        twist = motion[:6].clip(-bounds, bounds).reshape(2, 3) @ situation.base_from_tool[:3, :3].T
         stamps = situation.stamp, situation.depth_stamp
         return CartesianCommand(
             *stamps, twist.ravel(), grasp, situation.target, bool(motion[6] > 0)
         )
+
+
+def _named_actor(profile: Profile) -> Actor:
+    if profile.policy.name != "ggn":
+        return {"heuristic": heuristic, "predictive": predictive}[profile.policy.name]
+    network = PolicyNet.load(profile.policy.weights)
+    return lambda situation: network.act(observe(situation, len(situation.grasps)))

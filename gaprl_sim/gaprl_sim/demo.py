@@ -40,7 +40,11 @@ def run(options: Options) -> None:
     summary = summarise([Result(**record["result"]) for record in records])
     text = describe(summary) + (f"\nWrote {options.gif}" if options.gif else "")
     reasons = [record["reason"] for record in records]
-    report(summary | {"policy": records[-1]["policy"], "reasons": reasons}, options.json, text)
+    paces = [record["pace"] for record in records]
+    if options.real_time:
+        text += f"\nThe slowest episode ran at {min(paces):.0%} of real time"
+    summary |= {"policy": records[-1]["policy"], "reasons": reasons, "paces": paces}
+    report(summary, options.json, text)
 
 
 def _check_profile(path: Path, scenario: Scenario) -> None:

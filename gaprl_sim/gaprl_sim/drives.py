@@ -19,13 +19,15 @@ _GAPS = (0.0, 0.0216, 0.0332, 0.0446, 0.0556, 0.0661, 0.0761, 0.0854)
 
 
 class Drives:
-    def __init__(self, cell: Cell, gripper: Gripper) -> None:
+    def __init__(self, cell: Cell, gripper: Gripper, delay: float) -> None:
+        """`delay`, in s, is taken to the nearest middle of a physics step."""
         self._cell, self._gripper = cell, gripper
         self._drivers = [
             cell.model.joint(f"{HAND}{side}_driver_joint").qposadr[0] for side in ("left", "right")
         ]
         self._newest = np.append(cell.data.ctrl[:6], gripper.opening)
-        self._on_the_way = deque([self._newest] * 3, maxlen=3)
+        steps = 1 + int(delay / STEP)
+        self._on_the_way = deque([self._newest] * steps, maxlen=steps)
 
     @property
     def gap(self) -> float:
@@ -46,7 +48,7 @@ class Drives:
 
     def update(self) -> None:
         """Sets the controls for one physics step."""
-        # The delay of 10 ms ends halfway through a step, so that step gets half of the command.
+        # The delay ends halfway through a step, so that step gets half of the command.
         arrived = (self._on_the_way[0] + self._on_the_way[1]) / 2
         self._on_the_way.append(self._newest)
         gap = self.gap

@@ -7,69 +7,86 @@ import numpy as np
 from gymnasium import Env, spaces
 
 from gaprl_bringup.stack import Stack
-from gaprl_core.poses import Array
+from gaprl_core.poses import Array, invert
 from gaprl_core.profile import Profile
-from gaprl_policy.observation import GRASPS, STATE, TRAITS, Action, Situation, observe
+from gaprl_policy.observation import Action, Situation, observe, shapes
 from gaprl_sim.episodes import Episode
 from gaprl_sim.loop import advance
 from gaprl_sim.referee import SUCCESS
+from gaprl_sim.reward import FAILURE, Judge
 from gaprl_sim.simulation import URDF, Simulation
 from gaprl_sim.teacher import Teacher
 
 Observation = dict[str, Array]
-_SHAPES = {"poses": (GRASPS, 3, 4), "traits": (GRASPS, TRAITS), "state": (STATE,)}
+Draw = Callable[[Profile, int], tuple[Profile, Episode]]
+"""Makes a cell like the one given, and an episode in it, from an index."""
+
+_ASSESS = 0.039
+"""s between assessments."""
 
 
 class PickEnv(Env[Any, Any]):
-    """A step is one decision of the policy, and a success pays 1.
+    """A step is one decision of the policy.
 
-    Searching and finishing need no decisions, so they pass inside a step. An episode that has
-    ended observes no grasps. `episodes` makes an episode from its index.
+    Searching and finishing need no decisions, so they pass inside a step, whose reward covers
+    them. An episode that has ended observes no grasps.
     """
 
-    def __init__(
-        self, profile: Profile, episodes: Callable[[int], Episode], camera_rate: float = 30.0
-    ) -> None:
-        self._profile, self._episodes, self._camera_rate = profile, episodes, camera_rate
-        boxes = {key: spaces.Box(-100, 100, shape) for key, shape in _SHAPES.items()}
-        self.observation_space = spaces.Dict({"mask": spaces.MultiBinary(GRASPS), **boxes})
+    def __init__(self, profile: Profile, draw: Draw, camera_rate: float = 30.0) -> None:
+        self._profile, self._draw, self._camera_rate = profile, draw, camera_rate
+        self._count = count = profile.perception.grasps
+        boxes = {key: spaces.Box(-100, 100, shape) for key, shape in shapes(count).items()}
+        self.observation_space = spaces.Dict({**boxes, "mask": spaces.MultiBinary(count)})
+        most = np.append(profile.policy.bounds, 1).astype(np.float32)
         self.action_space = spaces.Dict(
-            grasp=spaces.Discrete(GRASPS), motion=spaces.Box(-1, 1, (7,))
+            grasp=spaces.Discrete(count), motion=spaces.Box(-most, most)
         )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        episode = self._episodes(int(self.np_random.integers(2**31)))
-        self.simulation = Simulation(self._profile, episode, camera_rate=self._camera_rate)
-        self._teacher = Teacher(self._profile, self.simulation)
+        profile, episode = self._draw(self._profile, int(self.np_random.integers(2**31)))
+        self.simulation = simulation = Simulation(profile, episode, camera_rate=self._camera_rate)
+        self._teacher, self._judge = Teacher(profile, simulation), Judge(simulation)
         self._waiting: list[Situation] = []
-        self._stack = Stack(self._profile, URDF, self._waiting.append)
-        self._stack.controller.start(self.simulation.time)
-        self._decisions = 0
-        return self._run()
+        self._stack = Stack(profile, URDF, self._waiting.append)
+        self._stack.controller.start(simulation.time, simulation.target_point)
+        while not self._waiting and simulation.outcome is None:
+            advance(simulation, self._stack)
+        return self._observe()
 
     def step(self, action: Action) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        simulation, stack = self.simulation, self._stack
+        reward, stage, assessed = 0.0, np.zeros(4, bool), simulation.time
         if self._waiting:
             situation = self._waiting.pop()
             row = min(int(action["grasp"]), len(situation.grasps) - 1)
-            command = self._stack.policy.command(
-                situation, Action(grasp=row, motion=action["motion"])
-            )
-            self._stack.controller.on_command(command)
-            self._decisions += 1
-        observation, info = self._run()
-        return observation, float(info["outcome"] == SUCCESS), bool(info["outcome"]), False, info
+            command = stack.policy.command(situation, Action(grasp=row, motion=action["motion"]))
+            stack.controller.on_command(command)
+        while not self._waiting and simulation.outcome is None:
+            advance(simulation, stack)
+            if simulation.time - assessed > _ASSESS or simulation.outcome:
+                rate, now = self._judge.assess(
+                    stack.kinematics.base_from_tool(simulation.joints.arm)
+                )
+                reward += rate * (simulation.time - assessed)
+                reward += FAILURE * (simulation.outcome not in (None, SUCCESS))
+                stage, assessed = stage | now, simulation.time
+        observation, info = self._observe()
+        return observation, reward, bool(info["outcome"]), False, info | {"stage": stage}
 
-    def _run(self) -> tuple[Observation, dict[str, Any]]:
-        """On to the next decision, or to the end."""
-        while not self._waiting and self.simulation.outcome is None:
-            advance(self.simulation, self._stack)
-        info: dict[str, Any] = {"outcome": self.simulation.outcome, "decisions": self._decisions}
+    def _observe(self) -> tuple[Observation, dict[str, Any]]:
+        info: dict[str, Any] = {"outcome": self.simulation.outcome}
         if info["outcome"]:
-            blank = {key: np.zeros(shape, np.float32) for key, shape in _SHAPES.items()}
-            return {**blank, "mask": np.zeros(GRASPS, np.int8)}, info
+            self._waiting.clear()
+            blank = {k: np.zeros(shape, np.float32) for k, shape in shapes(self._count).items()}
+            return blank | {"mask": np.zeros(self._count, np.int8)}, info
         row, motions = self._teacher.advise(situation := self._waiting[0])
-        motions = np.pad(motions, ((0, GRASPS - len(motions)), (0, 0))).astype(np.float32)
-        return observe(situation), info | {"teacher_grasp": row, "teacher_motions": motions}
+        qualities, tool = self._teacher.qualities(situation.grasps), situation.base_from_tool
+        self._judge.annotate(situation.grasps.poses[qualities >= qualities.max() / 2])
+        return observe(situation, self._count), info | {
+            "teacher_grasp": row,
+            "teacher_motions": np.pad(motions, ((0, self._count - len(motions)), (0, 0))),
+            "goal": (invert(tool) @ self._judge.goal(tool))[:3],
+        }

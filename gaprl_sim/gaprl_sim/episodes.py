@@ -28,6 +28,12 @@ class Episode:
     noise_seed: int
     others: tuple[Item, ...] = ()
     """They ride the same support."""
+    latency: float = 0.06
+    """s from the middle of an exposure until its image arrives."""
+    command_delay: float = 0.01
+    """s until a command arrives."""
+    clean: bool = False
+    """Whether the camera reports the true depth, for comparison with the sensor model."""
 
     @property
     def bodies(self) -> dict[str, Item]:

@@ -1,6 +1,5 @@
 """A GIF of an episode: the cell from outside, the wrist's depth image and a caption."""
 
-import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,13 +72,6 @@ class Movie:
     def _shot(self, title: str, grasps: GraspSet | None) -> _Shot:
         positions, now = self._simulation.cell.data.qpos.copy(), self._simulation.time
         return _Shot(positions, self._depth, title, now - self._start, grasps)
-
-
-def check_gif_path(path: Path) -> None:
-    """Refuses, before the episode is run, a path that a movie should not be saved to."""
-    writable = os.access(path if path.exists() else path.parent, os.W_OK)
-    if path.suffix.lower() != ".gif" or path.is_dir() or not writable:
-        raise InputError(f"--gif is {path}; name a .gif file in a folder that you can write to")
 
 
 def _compose(picture: Picture, shot: _Shot) -> Image.Image:

@@ -1,6 +1,7 @@
 """The simulator node: it stands in for the drivers, asks for picks and scores them."""
 
 from dataclasses import asdict, fields, replace
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from gaprl_sim.ros.drivers import Drivers
 from gaprl_sim.ros.lockstep import Lockstep
 from gaprl_sim.ros.pick_call import PickCall
 from gaprl_sim.ros.settings import Settings
+from gaprl_sim.ros.wall_clock import WallClock
 from gaprl_sim.sensor import SCALE, SHAPE, d435_intrinsics
 from gaprl_sim.simulation import URDF, Simulation
 
@@ -44,7 +46,9 @@ class SimulatorNode(CellNode):
         self._scenario = self._settings.scenario()
         self._settings.check_against(self.profile)
         self._drivers = Drivers(self, URDF)
-        self._steps = Lockstep(self, self._settings.patience)
+        self._steps = (WallClock if self._settings.real_time else Lockstep)(
+            self, self._settings.patience
+        )
         self._picks = ActionClient(self, Pick, topics.PICK)
 
     def run(self) -> None:
@@ -75,13 +79,18 @@ class SimulatorNode(CellNode):
         self._steps.set_time(now)
 
     def _run_episode(self, index: int) -> dict[str, Any]:
-        steps, episode, gif = self._steps, self._scenario.episode(index), self._settings.gif
+        steps, episode, gif = (
+            self._steps,
+            self._scenario.episode(self._settings.skip + index),
+            self._settings.gif,
+        )
         simulation = Simulation(self.profile, episode, steps.time + _LEAD_IN * PERIOD)
         movie = Movie(simulation) if gif and index == 0 else None
         for _ in range(_LEAD_IN):
             self._tick(replace(simulation.joints, stamp=steps.time + PERIOD), None)
         pick = PickCall(self._picks, self._goal(simulation))
         steps.wait(steps.controller, lambda: pick.begun)
+        began = monotonic(), simulation.time
         while simulation.outcome is None:
             frame = self._advance(simulation)
             if frame is not None:
@@ -91,12 +100,14 @@ class SimulatorNode(CellNode):
                 movie.record(frame, steps.controller.message.phase, grasps)
             if pick.response and pick.response.result.reason != Reason.PICKED:
                 simulation.give_up(pick.response.result.reason)
+        pace = (simulation.time - began[1]) / (monotonic() - began[0])
         if movie and gif:
             movie.save(gif)
         self._end(pick, simulation)
         return {
             "result": asdict(Result.of(simulation)),
             "reason": pick.response.result.reason,
+            "pace": pace,
             "policy": steps.policy.message.policy,
         }
 

@@ -1,5 +1,6 @@
 """The options that choose episodes, shared by the demo and the benchmarks."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,7 +9,6 @@ from tyro.conf import arg
 
 from gaprl_core.errors import InputError
 from gaprl_sim.episodes import Scenario
-from gaprl_sim.movie import check_gif_path
 
 Count = Annotated[int, arg(metavar="N")]
 MotionName = Annotated[str | None, arg(metavar="M")]
@@ -17,7 +17,16 @@ MotionName = Annotated[str | None, arg(metavar="M")]
 def check_counts(**counts: float) -> None:
     for name, count in counts.items():
         if not count >= 1:
-            raise InputError(f"--{name} is {count:g}; give 1 or more")
+            raise InputError(f"--{name.replace('_', '-')} is {count:g}; give 1 or more")
+
+
+def check_output(path: Path, option: str, suffix: str) -> None:
+    """Refuses, before any episode is run, a path that a picture should not be saved to."""
+    writable = os.access(path if path.exists() else path.parent, os.W_OK)
+    if path.suffix.lower() != suffix or path.is_dir() or not writable:
+        raise InputError(
+            f"{option} is {path}; name a {suffix} file in a folder that you can write to"
+        )
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,8 @@ class EpisodeOptions:
     """Use only this split of the folder's objects.csv."""
     seed: Annotated[int, arg(metavar="S")] = 0
     """Decides every episode."""
+    skip: Count = 0
+    """Start after this many of the seed's episodes, to see one again."""
     gif: Annotated[Path | None, arg(metavar="OUT.gif")] = None
     """Write a movie of the first episode here."""
 
@@ -37,7 +48,9 @@ class EpisodeOptions:
         """The episodes. Every option is checked on the way."""
         check_counts(episodes=self.episodes)
         if self.gif:
-            check_gif_path(self.gif)
+            check_output(self.gif, "--gif", ".gif")
+        if self.skip < 0:
+            raise InputError(f"--skip is {self.skip}; give 0 or more")
         return Scenario(self.objects, self.split, seed=self.seed, **self._scene())
 
     def _scene(self) -> dict[str, Any]:

@@ -30,7 +30,9 @@ class Referee:
         self._start_height = float(self._centre[2])
         self._downstream = motion.downstream
         self._steps = self._steps_held = 0
-        self._gripped = self._closing = False
+        self._closing = False
+        self.gripped = False
+        """Whether both fingers touch the object."""
 
     def watch(self, gap: float, commanded_gap: float) -> None:
         """Call after every physics step, with the fingers' gaps in m."""
@@ -41,9 +43,7 @@ class Referee:
 
     def _count_closings(self, gap: float, commanded_gap: float) -> None:
         """Setting the fingers to a grasp's width is not a closing, unless it grips the object."""
-        closing = commanded_gap < _SHUT or (
-            commanded_gap < gap and (self._gripped or self._closing)
-        )
+        closing = commanded_gap < _SHUT or (commanded_gap < gap and (self.gripped or self._closing))
         self.attempts += closing and not self._closing
         self._closing = closing
 
@@ -51,9 +51,9 @@ class Referee:
         forces = np.sqrt((self._forces**2).sum(1)).tolist()
         on_support, on_table, on_item, item_on_support, item_on_table, left, right = forces
         resting, gripped = item_on_support + item_on_table, min(left, right) > 0
-        if gripped and not self._gripped:
+        if gripped and not self.gripped:
             self.grasp_time = self._steps * STEP
-        self._gripped = gripped
+        self.gripped = gripped
         lifted = self._centre[2] - self._start_height >= LIFT and not resting
         stray = np.sqrt((self._stray_forces**2).sum(1)).max(initial=0)
         if self._giver:

@@ -48,6 +48,13 @@ def measure(
     return image
 
 
+def flawless(opening: Array, closing: Array) -> Array:
+    """As `measure`, with nothing wrong but the sensor's range and steps."""
+    depth = (opening + closing) / 2
+    depth = np.where(np.isclose(opening, closing, rtol=0.03), depth, closing)
+    return np.where((depth >= NEAREST) & (depth < FARTHEST), depth / SCALE + 0.5, 0).astype("u2")
+
+
 @njit(cache=True, inline="always")
 def _is_step(a: float, b: float) -> bool:
     return abs(a - b) > 0.03 * min(a, b) and max(a, b) < FARTHEST

@@ -41,7 +41,7 @@ class Simulation:
         if episode.others:
             self.target_point = self.switches.point_on_top()
         self._gripper = profile.gripper
-        self._drives = Drives(self.cell, profile.gripper)
+        self._drives = Drives(self.cell, profile.gripper, episode.command_delay)
         self._camera = (
             WristCamera(self.cell, episode, camera_rate, camera_shape) if camera_rate else None
         )

@@ -12,10 +12,8 @@ from gaprl_sim.item import Mesh
 from gaprl_sim.motions import PERIOD
 from gaprl_sim.render import Canvas
 from gaprl_sim.robot import GRIPPER_XML, HAND, Skin, skins
-from gaprl_sim.sensor import EXPOSURE, SCALE, SHAPE, d435_intrinsics, measure
+from gaprl_sim.sensor import EXPOSURE, SCALE, SHAPE, d435_intrinsics, flawless, measure
 
-LATENCY = 0.06
-"""s from the middle of an exposure until its image arrives."""
 _EPSILON = 1e-6
 """s."""
 _LINKAGE = slice(6, 14)
@@ -31,7 +29,7 @@ class WristCamera:
         self, cell: Cell, episode: Episode, rate: float, shape: tuple[int, int] = SHAPE
     ) -> None:
         self._shape, self._intrinsics = shape, d435_intrinsics(shape)
-        self._cell, self._rate = cell, rate
+        self._cell, self._episode, self._rate = cell, episode, rate
         self._rng = np.random.default_rng(episode.noise_seed)
         self._opening: Array | None = None
         self._on_the_way: deque[DepthFrame] = deque()
@@ -45,11 +43,14 @@ class WristCamera:
     def update(self, tick: int, now: float) -> DepthFrame | None:
         """Call at every tick. Returns the image that arrives then, if one does."""
         if self._opening is not None:
-            depth = measure(self._opening, self.true_depth(), self._intrinsics, self._rng)
+            if self._episode.clean:
+                depth = flawless(self._opening, self.true_depth())
+            else:
+                depth = measure(self._opening, self.true_depth(), self._intrinsics, self._rng)
             self._on_the_way.append(DepthFrame(now - EXPOSURE / 2, depth, SCALE, self._intrinsics))
         due = (tick * PERIOD * self._rate + _EPSILON) % 1 < PERIOD * self._rate
         self._opening = self.true_depth() if due else None
-        if self._on_the_way and now - self._on_the_way[0].stamp > LATENCY - _EPSILON:
+        if self._on_the_way and now - self._on_the_way[0].stamp > self._episode.latency - _EPSILON:
             return self._on_the_way.popleft()
         return None
 

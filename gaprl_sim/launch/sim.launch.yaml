@@ -10,6 +10,8 @@ launch:
   - arg: {name: paths, default: "", description: "A folder of CSV paths"}
   - arg: {name: clutter, default: "", description: "How many other objects"}
   - arg: {name: seed, default: "", description: "Draws the objects and their motions"}
+  - arg: {name: skip, default: "", description: "How many of its episodes to pass over"}
+  - arg: {name: real_time, default: "", description: "true waits for no node"}
   - arg: {name: objects, default: "", description: "A folder of meshes"}
   - arg: {name: split, default: "", description: "A split of that folder"}
   - arg: {name: gif, default: "", description: "Where to write a GIF of the first episode"}
@@ -44,6 +46,8 @@ launch:
         - {name: paths, value: $(var paths), type: str}
         - {name: clutter, value: $(var clutter), type: str}
         - {name: seed, value: $(var seed), type: str}
+        - {name: skip, value: $(var skip), type: str}
+        - {name: real_time, value: $(var real_time), type: str}
         - {name: objects, value: $(var objects), type: str}
         - {name: split, value: $(var split), type: str}
         - {name: gif, value: $(var gif), type: str}

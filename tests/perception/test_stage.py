@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from gaprl_bringup import SIM_PROFILE
 from gaprl_core.camera import DepthFrame
 from gaprl_core.messages import Phase, PickState
+from gaprl_core.profile import load_profile
 from gaprl_sim import sensor
 from gaprl_sim.solids import box, lathe
 
@@ -83,3 +85,19 @@ def test_an_image_outside_the_joint_history_is_not_answered(watch):
 def test_warming_up_leaves_nothing_behind(watch):
     watch.stage.warm_up()
     assert watch.see(0).target is None
+
+
+@pytest.mark.parametrize("tracking", [True, False])
+def test_the_number_of_grasps_and_their_tracking_follow_the_profile(watch, tracking):
+    profile = load_profile(SIM_PROFILE).changed(perception={"grasps": 5, "tracking": tracking})
+    watch = type(watch)(profile)
+    first, second = (watch.see(t, (BLOCK, 0.6, 0, 0)) for t in STAMPS[:2])
+    assert len(first.grasps) == len(second.grasps) == 5
+    assert bool(set(first.grasps.ids) & set(second.grasps.ids)) == tracking
+    assert np.ptp(second.points[:, :2], axis=0) == pytest.approx((0.04, 0.11), abs=0.015)
+
+
+def test_an_upright_grasp_is_not_crowded_out_by_tilted_ones(watch):
+    for t in STAMPS[:6]:
+        grasps = watch.see(t, (CAN, 0.7, -0.1, 0)).grasps
+    assert grasps.poses[0, 2, 2] < -0.98

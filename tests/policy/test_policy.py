@@ -5,10 +5,11 @@ import pytest
 import torch
 
 from gaprl_bringup import SIM_PROFILE
+from gaprl_core.errors import InputError
 from gaprl_core.grasps import GraspSet
 from gaprl_core.kinematics import Kinematics
 from gaprl_core.messages import Detection, JointSample, Phase, PickState
-from gaprl_core.poses import HALF_TURN, exp_rotation, make_pose
+from gaprl_core.poses import HALF_TURN, exp_rotation, make_pose, transform
 from gaprl_core.prediction import Target
 from gaprl_core.profile import load_profile
 from gaprl_policy.network import PolicyNet
@@ -35,28 +36,32 @@ def random_situation(seed, count=5):
     rng = np.random.default_rng(seed)
     seen = detection(rng.normal(0, 0.1, (count, 3)), rng.normal(0, 0.5, (count, 3)))
     target = replace(seen.target, twist=rng.normal(0, 0.1, 6))
-    return Situation(0, 0, TOOL, 0.3, seen.grasps, target, 11)
+    return Situation(0, 0, TOOL, 0.3, seen.grasps, target, 11, 0.04, rng.normal(0, 0.1, (60, 3)))
 
 
 def outputs(network, observation):
-    return network(**{key: torch.from_numpy(value)[None] for key, value in observation.items()})
+    logits, each = network({k: torch.from_numpy(v)[None] for k, v in observation.items()})
+    return logits, network.mean(network.trunk(each))
 
 
-def command_for(seen, now=0.0):
-    stage = PolicyStage(PROFILE, KINEMATICS)
+def command_for(seen, now=0.0, **settings):
+    stage = PolicyStage(PROFILE.changed(policy=settings), KINEMATICS)
     stage.on_joints(JointSample(now, VIEW, 0.0))
     stage.on_detection(seen)
     return stage.step(now)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_padding_and_order_change_nothing(seed):
+@pytest.mark.parametrize(
+    ("seed", "encoder"), enumerate([None, "ggn", "keypoints", "poses", "pointnet"])
+)
+def test_padding_and_order_change_nothing(seed, encoder):
     torch.manual_seed(seed)
-    network, observation = PolicyNet(), observe(random_situation(seed))
+    network = PolicyNet(encoder or "ggn", chooses=not encoder)
+    observation = observe(random_situation(seed), 12)
     logits, motions = outputs(network, observation)
     observation["poses"][5:], observation["traits"][5:] = 3.0, -2.0
     order = np.random.default_rng(seed).permutation(len(observation["mask"]))
-    shuffled = {k: v if k == "state" else v[order] for k, v in observation.items()}
+    shuffled = {k: v if k in ("state", "cloud") else v[order] for k, v in observation.items()}
     after, moves = (part[:, np.argsort(order)] for part in outputs(network, shuffled))
     torch.testing.assert_close((after, moves[:, :5]), (logits, motions[:, :5]))
     assert logits.argmax() < 5
@@ -72,9 +77,39 @@ def test_moving_the_whole_cell_changes_no_observation(seed):
         twist=(before.target.twist.reshape(2, 3) @ move[:3, :3].T).ravel(),
     )
     grasps = before.grasps.transformed(move)
-    after = observe(replace(before, base_from_tool=move @ TOOL, grasps=grasps, target=target))
-    for key, value in observe(before).items():
+    after = replace(before, base_from_tool=move @ TOOL, grasps=grasps, target=target)
+    after = observe(replace(after, points=transform(move, before.points)), 12)
+    for key, value in observe(before, 12).items():
         np.testing.assert_allclose(after[key], value, atol=1e-5)
+
+
+def test_an_uninformed_network_sees_only_poses_and_the_points_encoder_needs_points():
+    situation, network = random_situation(0), PolicyNet(chooses=False, informed=False)
+    grasps = replace(situation.grasps, scores=np.full(5, 0.3), widths=np.full(5, 0.02))
+    other = replace(situation, grasps=grasps, target=Target(0, np.ones(3), np.ones(6), 1.0))
+    torch.testing.assert_close(*(outputs(network, observe(s, 5)) for s in (situation, other)))
+    network = PolicyNet("points", chooses=False)
+    assert network.act(observe(situation, 5))["motion"].shape == (7,)
+    with pytest.raises(InputError, match="need the object's points"):
+        network.act(observe(replace(situation, points=np.empty((0, 3))), 5))
+
+
+def test_only_the_predictive_baseline_keeps_pace_and_only_with_velocity_on():
+    seen = detection([(0, 0, 0.036), (0.2, 0, 0.2)], velocity=(0, 0.15, 0))
+    commands = [
+        command_for(seen, name="predictive"),
+        command_for(seen, name="predictive", velocity=False),
+        command_for(seen, name="heuristic"),
+    ]
+    assert [command.grasp.id for command in commands] == [10] * 3
+    assert [command.twist[1] for command in commands] == pytest.approx([0.15, 0, 0], abs=1e-3)
+    assert not commands[1].target.twist.any()
+
+
+def test_the_step_limits_hold_whatever_the_policy_asks():
+    seen = detection([(0.15, -0.1, 0.25)], [(0, 0, 0.6)])
+    twist = command_for(seen, axis_speed=0.05, axis_turn_rate=0.25).twist
+    assert np.abs(twist.reshape(2, 3) @ TOOL[:3, :3]).max(1) == pytest.approx((0.05, 0.25))
 
 
 @pytest.mark.parametrize("offset", [(0.15, 0, 0.25), (0, 0.12, 0.25), (-0.1, -0.1, 0.2)])
@@ -105,6 +140,13 @@ def test_a_grasp_that_puts_the_camera_in_the_wrist_is_passed_over():
     stage.on_detection(seen)
     stage.step(0.0)
     assert list(situations[0].grasps.ids) == [10]
+
+
+def test_a_grasp_is_taken_the_other_way_round_if_only_that_can_be_reached():
+    folded = KINEMATICS.base_from_tool(VIEW + np.array([0, 0, 0, 0, -0.4, -0.4]))
+    seen = detection([(0, 0, 0.2)])
+    seen.grasps.poses[0] = folded
+    np.testing.assert_allclose(command_for(seen).grasp.pose, folded @ HALF_TURN, atol=1e-9)
 
 
 def test_the_finish_hears_only_of_its_own_grasp_and_a_new_pick_starts_blank():

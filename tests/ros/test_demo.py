@@ -13,7 +13,6 @@ from PIL import Image
 from gaprl_bringup import SIM_PROFILE
 from gaprl_bringup.cli import main
 from gaprl_control.reasons import Reason
-from gaprl_policy.stage import PolicyStage
 
 STALE = (Reason.STALE_JOINTS, Reason.STALE_COMMANDS, Reason.STALE_DEPTH)
 
@@ -77,7 +76,7 @@ def test_picks_run_through_four_nodes(demo, tmp_path):
     status, output, errors = run.finish()
     assert status == 0, errors
     summary = json.loads(output)
-    assert (summary["episodes"], summary["policy"]) == (2, PolicyStage.name)
+    assert (summary["episodes"], summary["policy"]) == (2, "ggn")
     assert summary["successes"] + sum(summary["failures"].values()) == 2
     # These would mean that a message did not get through.
     assert not set(summary["reasons"]) & {*STALE, Reason.CLOCK_JUMP, Reason.ARM_MOVING}

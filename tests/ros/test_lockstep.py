@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from gaprl_core.errors import GaprlError
@@ -5,6 +7,7 @@ from gaprl_core.ros import topics
 from gaprl_core.ros.conversions import make_header
 from gaprl_msgs.msg import CartesianCommand, PickState
 from gaprl_sim.ros.lockstep import Lockstep
+from gaprl_sim.ros.wall_clock import WallClock
 
 
 @pytest.mark.parametrize(
@@ -29,3 +32,12 @@ def test_time_waits_for_work_that_is_due_and_names_a_hung_node(
     else:
         with pytest.raises(GaprlError, match=f"the {hung} node has not answered"):
             steps.advance(now)
+
+
+def test_the_wall_clock_goes_on_when_no_node_answers(graph):
+    steps = WallClock(graph.node, patience=0.001)
+    start, began = steps.time, time.monotonic()
+    for tick in range(1, 26):
+        steps.await_detection(steps.time)
+        steps.advance(start + tick * 0.008)
+    assert steps.time - start == pytest.approx(0.2) and time.monotonic() - began >= 0.2

@@ -1,9 +1,11 @@
 import json
 
 import pytest
+from PIL import Image
 
 from gaprl_bringup import SIM_PROFILE
 from gaprl_core.errors import InputError
+from gaprl_sim.bench import sweep
 from gaprl_sim.bench.grasp import Options, run
 from gaprl_sim.bench.summary import Result, describe, summarise, wilson_interval
 
@@ -49,3 +51,27 @@ def test_a_result_names_what_its_profile_changed(tmp_path, capsys):
     path.write_text(SIM_PROFILE.read_text().replace("speed: 0.6", "speed: 0.4"))
     run(Options(profile=path, episodes=1, json=True))
     assert json.loads(capsys.readouterr().out)["changed"] == ["limits.speed"]
+
+
+def test_any_episode_can_be_run_again_by_itself(capsys):
+    for counts in ({"episodes": 2}, {"episodes": 1, "skip": 1}):
+        run(Options(**counts, policy="predictive", jobs=1, json=True))
+    both, second = map(json.loads, capsys.readouterr().out.splitlines())
+    assert second["results"] == both["results"][1:] and second["policy"] == "predictive"
+
+
+def test_a_baseline_takes_no_weights(tmp_path):
+    with pytest.raises(InputError, match="heuristic has no weights"):
+        run(Options(policy="heuristic", policy_weights=tmp_path))
+
+
+def test_a_sweep_plots_each_speed_and_owns_up_to_clean_depth(tmp_path, capsys):
+    with pytest.raises(InputError, match="--speed is 9"):
+        sweep.run(sweep.Options(speeds=(0.1, 9)))
+    plot = tmp_path / "speed.png"
+    sweep.run(sweep.Options(speeds=(0.3, 0.2), episodes=1, clean=True, json=True, plot=plot))
+    rows = json.loads(capsys.readouterr().out)["speeds"]
+    assert [(row["speed"], row["changed"]) for row in rows] == [
+        (speed, ["clean depth"]) for speed in (0.2, 0.3)
+    ]
+    assert Image.open(plot).format == "PNG"

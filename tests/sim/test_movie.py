@@ -6,7 +6,8 @@ from gaprl_core.errors import InputError
 from gaprl_core.grasps import GraspSet
 from gaprl_core.messages import Phase
 from gaprl_core.poses import make_pose
-from gaprl_sim.movie import Movie, check_gif_path
+from gaprl_sim.movie import Movie
+from gaprl_sim.options import check_output
 
 
 def test_a_movie_follows_the_object_and_leaves_the_simulation_alone(rig, tmp_path):
@@ -32,4 +33,4 @@ def test_a_movie_follows_the_object_and_leaves_the_simulation_alone(rig, tmp_pat
 @pytest.mark.parametrize("name", ["visual.ply", "missing/pick.gif"])
 def test_a_bad_path_is_refused(tmp_path, name):
     with pytest.raises(InputError, match="--gif"):
-        check_gif_path(tmp_path / name)
+        check_output(tmp_path / name, "--gif", ".gif")

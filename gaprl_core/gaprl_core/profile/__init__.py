@@ -2,6 +2,7 @@
 
 import reprlib
 from pathlib import Path
+from typing import Any, Self
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML
@@ -40,6 +41,12 @@ class Profile(Section):
     control: Control = Control()
     perception: Perception = Perception()
     policy: Policy = Policy()
+
+    def changed(self, **sections: dict[str, Any]) -> Self:
+        """A checked copy, with new values for some fields of some sections."""
+        return self.model_validate(
+            {name: dict(section) | sections.pop(name, {}) for name, section in self} | sections
+        )
 
 
 def load_profile(path: Path) -> Profile:

@@ -1,10 +1,12 @@
 """Settings of the two learned stages."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import AfterValidator, Field, ValidationInfo
 
+from gaprl_core.poses import Array
 from gaprl_core.profile.section import Section
 
 
@@ -15,6 +17,7 @@ def _beside_profile(path: Path, info: ValidationInfo) -> Path:
 
 
 Weights = Annotated[Path, AfterValidator(_beside_profile)]
+PolicyName = Literal["ggn", "predictive", "heuristic"]
 
 
 class Perception(Section):
@@ -22,12 +25,29 @@ class Perception(Section):
     """A detector checkpoint to use instead of the shipped one."""
     explorer: bool = True
     """`off` samples region centres straight from the workspace in every image."""
+    tracking: bool = True
+    """`off` finds grasps afresh in every image, with new ids."""
+    grasps: int = Field(12, ge=1, le=64)
+    """The most that are reported."""
     handover: bool = False
     """Whether to grasp what is held in the air, which may be a hand."""
 
 
 class Policy(Section):
+    name: PolicyName = "ggn"
+    """The learned policy, or a scripted baseline."""
     weights: Weights | None = None
     """A policy checkpoint to use instead of the shipped one."""
     rate: float = Field(25.0, ge=5, le=125)
     """Hz."""
+    velocity: bool = True
+    """`off` treats the target as still, in the approach and in the finish."""
+    axis_speed: float = Field(0.6, gt=0, le=2)
+    """m/s: the most that is asked for along each of the tool's axes."""
+    axis_turn_rate: float = Field(1.5, gt=0, le=6.3)
+    """rad/s: likewise, about each."""
+
+    @property
+    def bounds(self) -> Array:
+        """(6,): those two, as a twist."""
+        return np.repeat([self.axis_speed, self.axis_turn_rate], 3)

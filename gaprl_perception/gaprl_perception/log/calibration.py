@@ -1,7 +1,7 @@
 """From a grasp's geometric quality to the chance that it holds, fitted on simulated lifts.
 
 The labels know nothing of friction or of aiming errors. Physics forgives much that they do not,
-and shows that a sloping closing axis presses and that a tight fit is easily missed.
+and shows that a tilted grasp is often out of reach or blocked, and that a sloping one presses.
 """
 
 import numpy as np
@@ -12,16 +12,20 @@ from gaprl_core.poses import Array
 
 IDENTITY = (1.0, 0.0, 0.0, 0.0, 0.0)
 """The weights of the quality's logit, a constant, the slope, the tilt and the tightness."""
+SURE = 0.95
+"""A higher quality holds no more often."""
 _ROOMY = 0.85
 """The share of the opening beyond which a grasp is tight."""
 
 
 def features(grasps: GraspSet, down: Array, opening: float) -> Array:
     """(N, 5), as `IDENTITY` lays them out, of grasps that are scored by quality."""
-    slopes, tilts = np.abs(grasps.poses[:, :3, 0] @ down), 1 - grasps.poses[:, :3, 2] @ down
+    closing, tilts = grasps.poses[:, :3, 0], np.arccos((grasps.poses[:, :3, 2] @ down).clip(-1, 1))
     tightness = np.maximum(grasps.widths / opening - _ROOMY, 0) / (1 - _ROOMY)
-    qualities = logit(np.clip(grasps.scores, 1e-3, 1 - 1e-3))
-    return np.column_stack([qualities, np.ones(len(grasps)), slopes, tilts, tightness])
+    qualities = logit(np.clip(grasps.scores, 1e-3, SURE))
+    return np.column_stack(
+        [qualities, np.ones(len(grasps)), np.abs(closing @ down), tilts, tightness]
+    )
 
 
 def fit(rows: Array, held: Array) -> tuple[float, ...]:

@@ -5,21 +5,21 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from gaprl_core.grasps import GraspSet
 from gaprl_core.poses import Array, frame_along, make_pose
 from gaprl_core.profile.gripper import Gripper
 from gaprl_perception.collision import fit_grasps
 from gaprl_perception.log.anchors import OPENING, ORIENTATIONS, SCORE, UNITS
-from gaprl_perception.log.calibration import features
+from gaprl_perception.log.calibration import SURE, features
 from gaprl_perception.log.network import LocalGraspNet
 from gaprl_perception.log.regions import pool_regions, region_context
 
 LEAST_SCORE = 0.1
 """Of quality. Worse grasps are never offered."""
 _BATCH = 256
-_AWKWARDNESS = 0.8 * np.arccos(ORIENTATIONS[:, 2, 2]) + np.abs(ORIENTATIONS[:, 2, 0])
+_AWKWARDNESS = 2 * np.arccos(ORIENTATIONS[:, 2, 2]) + np.abs(ORIENTATIONS[:, 2, 0])
 """Logits. Of orientations that are about as good, a straight one that closes level wins."""
 
 
@@ -45,7 +45,7 @@ class Proposals:
 
     def best(self, limit: int = 40) -> tuple[GraspSet, Array]:
         """Up to `limit` grasps, best first, and their regions. No region gives more than three."""
-        merits = self.outputs[:, SCORE] - _AWKWARDNESS
+        merits = logit(SURE * expit(self.outputs[:, SCORE])) - _AWKWARDNESS
         by_angle = merits.reshape(len(merits), 3, -1)
         orientations = (by_angle.argmax(2) + np.arange(3) * by_angle.shape[2]).ravel()
         regions = np.repeat(np.arange(len(merits)), 3)
@@ -96,7 +96,12 @@ class Detector:
     def fit(self, grasps: GraspSet, points: Array, plane: Array) -> GraspSet:
         return fit_grasps(grasps, points, plane, self._gripper)
 
+    def odds(self, grasps: GraspSet, down: Array) -> Array:
+        """The log odds (N,) that fitted `grasps` hold."""
+        rows = features(grasps, down, self._gripper.opening)
+        return np.asarray(rows @ self.network.config["calibration"])
+
     def calibrated(self, grasps: GraspSet, down: Array) -> GraspSet:
-        """Fitted `grasps`, rescored from quality to the chance that they hold, best first."""
-        logits = features(grasps, down, self._gripper.opening) @ self.network.config["calibration"]
-        return replace(grasps, scores=expit(logits)).take(grasps.scores >= LEAST_SCORE).best_first()
+        """Those grasps, rescored from quality to the chance that they hold, best first."""
+        scores = expit(self.odds(grasps, down))
+        return replace(grasps, scores=scores).take(grasps.scores >= LEAST_SCORE).best_first()

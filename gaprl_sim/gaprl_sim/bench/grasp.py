@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from gaprl_bringup.console import report
 from gaprl_sim.bench.runner import BenchOptions, measure
+from gaprl_sim.bench.summary import describe
 from gaprl_sim.options import MovingOptions
 
 
@@ -12,4 +14,4 @@ class Options(BenchOptions, MovingOptions):
 
 
 def run(options: Options) -> None:
-    measure(options)
+    report(result := measure(options), options.json, describe(result))

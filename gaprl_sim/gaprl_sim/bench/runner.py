@@ -1,9 +1,9 @@
 """Runs episodes through the stack, in parallel, and reports how they ended."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import torch
 from joblib import Parallel, cpu_count, delayed
@@ -11,11 +11,13 @@ from threadpoolctl import threadpool_limits
 from tyro.conf import arg
 
 from gaprl_bringup import SIM_PROFILE
-from gaprl_bringup.console import progress, report
+from gaprl_bringup.console import progress
+from gaprl_bringup.presets import Preset, with_preset
 from gaprl_bringup.stack import Stack
 from gaprl_core.errors import InputError
 from gaprl_core.profile import Profile, load_profile
-from gaprl_sim.bench.summary import Result, describe, summarise
+from gaprl_core.profile.learned import PolicyName
+from gaprl_sim.bench.summary import Result, summarise
 from gaprl_sim.episodes import Episode
 from gaprl_sim.loop import advance
 from gaprl_sim.movie import Movie
@@ -36,25 +38,31 @@ class BenchOptions(EpisodeOptions):
     """Processes, which do not change the result. Left out, one a core, up to 8."""
     profile: Annotated[Path | None, arg(metavar="FILE")] = None
     """A changed copy of the simulated cell's profile."""
+    policy: PolicyName | None = None
+    """The learned one, `ggn`, or a scripted baseline. Left out, the profile's."""
+    preset: Preset = "default"
+    """`paper` is GAP-RL as published: its settings, and weights trained with them."""
+    clean: bool = False
+    """Leave out the sensor model, to see what it costs. The result says so."""
     policy_weights: Annotated[Path | None, arg(metavar="FILE")] = None
     """A policy checkpoint to use instead of the profile's or the shipped one."""
     json: bool = False
     """Print JSON, with every episode's result, instead of text."""
 
 
-def measure(options: BenchOptions, make_stack: MakeStack = Stack) -> None:
+def measure(options: BenchOptions, make_stack: MakeStack = Stack) -> dict[str, Any]:
+    """The summary of the episodes, and what they were run with."""
     jobs = min(cpu_count(), _JOBS) if options.jobs is None else options.jobs
     check_counts(jobs=jobs)
-    profile, scenario = _profile(options), options.scenario()
-    if "handover" in scenario.motions:
-        perception = profile.perception.model_copy(update={"handover": True})
-        profile = profile.model_copy(update={"perception": perception})
+    scenario = options.scenario()
+    profile = _profile(options, "handover" in scenario.motions)
     policy = Stack(profile, URDF).policy.name  # Also refuses bad weights before any worker starts.
+    episodes = map(scenario.episode, range(options.skip, options.skip + options.episodes))
     results = Parallel(min(jobs, options.episodes), return_as="generator", max_nbytes=None)(
         delayed(run_episode)(
-            profile, scenario.episode(index), make_stack, None if index else options.gif
+            profile, replace(episode, clean=options.clean), make_stack, None if k else options.gif
         )
-        for index in range(options.episodes)
+        for k, episode in enumerate(episodes)
     )
     summary = summarise(list(progress(results, "Episodes", options.episodes)))
     usual = load_profile(SIM_PROFILE)
@@ -64,10 +72,13 @@ def measure(options: BenchOptions, make_stack: MakeStack = Stack) -> None:
         for key, value in part
         if value != getattr(getattr(usual, name), key)
     ]
-    text = describe(summary) + f"\nNot the standard profile: {', '.join(changed)}" * bool(changed)
-    report(
-        {"policy": policy, "seed": options.seed, "changed": changed} | summary, options.json, text
-    )
+    changed += ["clean depth"] * options.clean
+    return {
+        "policy": policy,
+        "preset": options.preset,
+        "seed": options.seed,
+        "changed": changed,
+    } | summary
 
 
 def run_episode(
@@ -91,12 +102,15 @@ def run_episode(
     return Result.of(simulation)
 
 
-def _profile(options: BenchOptions) -> Profile:
-    profile = load_profile(options.profile or SIM_PROFILE)
+def _profile(options: BenchOptions, handover: bool) -> Profile:
+    profile = with_preset(load_profile(options.profile or SIM_PROFILE), options.preset)
     for name, most in _LIMITS.items():
         if getattr(profile.limits, name) > most:
             raise InputError(f"limits.{name} is over the benchmark's limit; give at most {most:g}")
+    if options.policy:
+        profile = profile.changed(policy={"name": options.policy})
     if options.policy_weights:
-        policy = profile.policy.model_copy(update={"weights": options.policy_weights.absolute()})
-        return profile.model_copy(update={"policy": policy})
-    return profile
+        if profile.policy.name != "ggn":
+            raise InputError(f"{profile.policy.name} has no weights; leave out --policy-weights")
+        profile = profile.changed(policy={"weights": options.policy_weights.absolute()})
+    return profile.changed(perception={"handover": True}) if handover else profile

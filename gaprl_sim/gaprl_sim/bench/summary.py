@@ -77,4 +77,6 @@ def describe(summary: dict[str, Any]) -> str:
         lines.append(f"Switched to another object: {rate('switch')}")
     if failures := summary["failures"]:
         lines.append("Failures: " + ", ".join(f"{cause} {n}" for cause, n in failures.items()))
+    if changed := summary.get("changed"):
+        lines.append(f"Not the standard cell: {', '.join(changed)}")
     return "\n".join(lines)

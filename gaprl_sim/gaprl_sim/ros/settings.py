@@ -17,6 +17,8 @@ class Settings(MovingOptions):
     """How many picks to run."""
     motion: MotionName = "conveyor"
     """Any motion of `gaprl bench grasp`."""
+    real_time: bool = False
+    """Keep to the wall clock and wait for no node, as a real cell would."""
     patience: Annotated[float, arg(metavar="T")] = 30.0
     """s of wall time after which a silent node is taken to have hung; ten times that at start."""
 

@@ -10,18 +10,18 @@ import numpy as np
 from gaprl_bringup import SIM_PROFILE
 from gaprl_bringup.console import progress, report
 from gaprl_core.checkpoints import load_checkpoint, save_checkpoint
-from gaprl_core.profile import Perception, Profile, load_profile
+from gaprl_core.profile import Profile, load_profile
 from gaprl_perception.log import calibration, training
 from gaprl_perception.log.dataset import Regions
 from gaprl_sim.item import Item
-from gaprl_sim.train.lifts import lifts
+from gaprl_sim.train.lifts import EACH, lifts
 from gaprl_sim.train.run import RunOptions
 from gaprl_sim.train.views import labelled_views
 
 _SHARD = 250
 """Views in each file. The first file is held out."""
-_CHUNK = 50
-"""Lifts in each file."""
+_CHUNK = 10
+"""Objects lifted for each file."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Options(RunOptions):
     """Scenes to render and label."""
     steps: int = 60_000
     """Gradient steps."""
-    lifts: int = 2000
+    lifts: int = 1500
     """Grasps to try in physics, to calibrate the scores."""
     bf16: bool = False
     """Train in bfloat16: faster on a processor that has it, and far slower on others."""
@@ -48,8 +48,8 @@ def run(options: Options) -> None:
     result = training.evaluate(network, held_out)
 
     network.save(raw := options.out / "uncalibrated.safetensors")
-    profile = load_profile(SIM_PROFILE).model_copy(update={"perception": Perception(weights=raw)})
-    count = math.ceil(options.lifts / _CHUNK)
+    profile = load_profile(SIM_PROFILE).changed(perception={"weights": raw})
+    count = math.ceil(options.lifts / EACH / _CHUNK)
     paths = options.make_files("Lifting", "lifts", count, partial(_lift, profile, scans))
     tried = np.vstack([load_checkpoint(path, "lifts")[1]["rows"] for path in paths])
     network.config["calibration"] = weights = calibration.fit(tried[:, :-1], tried[:, -1])

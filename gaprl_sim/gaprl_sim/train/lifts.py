@@ -1,86 +1,63 @@
 """Tries the detector's grasps on still objects in full physics, to calibrate its scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from gaprl_bringup.stack import Stack
-from gaprl_core.camera import DepthFrame
-from gaprl_core.grasps import GraspSet
-from gaprl_core.kinematics import Kinematics
 from gaprl_core.messages import Detection, Phase
 from gaprl_core.poses import Array
-from gaprl_core.prediction import Target
 from gaprl_core.profile import Profile
-from gaprl_perception.explorer import survey
-from gaprl_perception.foreground import foreground
-from gaprl_perception.hand_eye import HandEye
-from gaprl_perception.log.calibration import features
-from gaprl_perception.log.detector import LEAST_SCORE, Detector
-from gaprl_sim.episodes import Episode
+from gaprl_perception.log.calibration import IDENTITY, features
+from gaprl_sim.bench.detect import OneLook
+from gaprl_sim.episodes import Episode, Scenario
 from gaprl_sim.item import Item
 from gaprl_sim.loop import advance
-from gaprl_sim.motions import Motion
 from gaprl_sim.referee import SUCCESS
 from gaprl_sim.simulation import URDF, Simulation
-from gaprl_sim.teacher import Teacher
-from gaprl_sim.train.run import training_episode
 
-_IN_VIEW = ((0.58, -0.06, 0), (0.63, 0.06, 2 * np.pi))
-"""Bounds on x and y in m, and yaw, within which the camera sees all of an object."""
-_PATIENCE = 4.5
-"""s. A grasp that is not reached by then says nothing about holding."""
+EACH = 5
+"""Grasps tried on an object."""
+_PATIENCE = 4.0
+"""s for a look, and for a lift."""
+_DOWN = np.array([0.0, 0.0, -1.0])
 
 
 def lifts(profile: Profile, scans: Sequence[Item], indices: range) -> Array:
-    """A row (N, 6) for each lift tried: its calibration features, then 1 if it succeeded."""
-    detector, rows = Detector(profile.perception.weights, profile.gripper), []
-    for index in indices:
-        rng = np.random.default_rng(index)
-        episode = training_episode(scans, index)
-        place = np.tile(rng.uniform(*_IN_VIEW), (len(episode.motion.path), 1))
-        episode = replace(episode, motion=Motion("static", place))
-        if (drawn := _draw(profile, episode, detector, rng)) is None:
-            continue
-        if (held := _lift(profile, episode, drawn[0])) is not None:
-            rows.append([*drawn[1], held])
-    return np.array(rows, float).reshape(-1, 6)
+    """A row for each lift tried: its calibration features, then 1 if it succeeded.
+
+    The profile's detector must be uncalibrated, so that its scores are qualities.
+    """
+    profile = profile.changed(policy={"name": "predictive"})
+    rows = [row for index in indices for row in _lifts(profile, scans, index)]
+    return np.array(rows, float).reshape(-1, len(IDENTITY) + 1)
 
 
-def _draw(
-    profile: Profile, episode: Episode, detector: Detector, rng: np.random.Generator
-) -> tuple[GraspSet, Array] | None:
-    """A grasp that clears the first image, as likely to score badly as well, and its features."""
-    simulation = Simulation(profile, episode)
-    frame: DepthFrame | None = None
-    while frame is None:
-        frame = simulation.advance()
-    base_from_tool = Kinematics(URDF, profile.arm).base_from_tool(simulation.joints.arm)
-    (hand_eye := HandEye(profile)).update(frame, profile.gripper.opening)
-    base_from_camera = base_from_tool @ hand_eye.tool_from_camera
-    scene = foreground(frame, base_from_camera, base_from_tool, profile.gripper.opening, profile)
-    if not len(scene.points):
-        return None
-    proposals = detector.propose(scene.points, survey(scene.points), scene.eye, scene.plane)
-    regions = np.repeat(np.arange(len(proposals.centres)), 12)
-    logits = proposals.outputs[regions, 0]
-    orientations = (logits + rng.gumbel(size=logits.shape)).argmax(1)
-    grasps = detector.fit(proposals.grasps(regions, orientations), scene.points, scene.plane)
-    if not len(grasps := grasps.take(grasps.scores >= LEAST_SCORE)):
-        return None
-    grasp = grasps.take([np.abs(grasps.scores - rng.random() ** 0.7).argmin()])
-    return grasp, features(grasp, proposals.axes[:, 2], profile.gripper.opening)[0]
+def _lifts(profile: Profile, scans: Sequence[Item], index: int) -> Iterator[Array]:
+    rng = np.random.default_rng(index)
+    episode = Scenario(motion="static", training=True).episode(index)
+    if scans and rng.random() < 0.2:
+        episode = replace(episode, item=scans[int(rng.integers(len(scans)))])
+    simulation, stack = Simulation(profile, episode), OneLook(profile, URDF)
+    stack.controller.start(simulation.time)
+    while stack.look is None and simulation.outcome is None and simulation.time < _PATIENCE:
+        advance(simulation, stack)
+    if (look := stack.look) is None:
+        return
+    there = profile.changed(arm={"view": simulation.joints.arm.tolist()})
+    rows = features(look.grasps, _DOWN, profile.gripper.opening)
+    for row in rng.permutation(len(rows))[:EACH]:
+        held = _lift(there, episode, replace(look, grasps=look.grasps.take([row])))
+        yield np.append(rows[row], held)
 
 
-def _lift(profile: Profile, episode: Episode, grasp: GraspSet) -> bool | None:
-    simulation = Simulation(profile, episode, camera_rate=0)
-    stack = Stack(profile, URDF, Teacher(profile, simulation).act)
-    still = Target(0, grasp.positions[0], np.zeros(6))
+def _lift(profile: Profile, episode: Episode, look: Detection) -> bool:
+    simulation, stack = Simulation(profile, episode, camera_rate=0), Stack(profile, URDF)
     stack.controller.start(simulation.time)
     while simulation.outcome is None and simulation.time < _PATIENCE:
-        stack.policy.on_detection(Detection(simulation.time, grasp, still))
+        stack.policy.on_detection(replace(look, stamp=simulation.time))
         advance(simulation, stack)
         if stack.controller.state(simulation.time).phase is Phase.RECOVER:
-            return False if simulation.referee.attempts else None
-    return None if simulation.outcome is None else simulation.outcome == SUCCESS
+            break
+    return simulation.outcome == SUCCESS

@@ -1,16 +1,14 @@
 """What the training commands have in common."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import torch
 from joblib import Parallel, cpu_count, delayed
 
 from gaprl_bringup.console import progress
 from gaprl_core.errors import InputError
-from gaprl_sim.episodes import Episode, Scenario
 from gaprl_sim.folder import load_items
 from gaprl_sim.item import Item
 from gaprl_sim.options import check_counts
@@ -29,9 +27,10 @@ class RunOptions:
     json: bool = False
     """Print JSON."""
 
-    def prepare(self) -> list[Item]:
+    def prepare(self, may_be_zero: Sequence[str] = ()) -> list[Item]:
         """Checks the options and makes the folder. Returns the scanned objects."""
-        check_counts(**{name: value for name, value in vars(self).items() if type(value) is int})
+        counts = {name: value for name, value in vars(self).items() if type(value) is int}
+        check_counts(**{k: v for k, v in counts.items() if v or k not in may_be_zero})
         scans = load_items(self.objects, SPLIT) if self.objects else []
         try:
             self.out.mkdir(parents=True, exist_ok=True)
@@ -61,16 +60,3 @@ class RunOptions:
         for _ in progress(made, description, len(missing)):
             pass
         return paths
-
-
-def training_episode(scans: Sequence[Item], index: int) -> Episode:
-    """Half are on the conveyor. One object in five is from `scans`, if there are any."""
-    rng = np.random.default_rng(index)
-    if rng.random() < 0.5:
-        scenario = Scenario(motion="conveyor", speed=rng.uniform(0.04, 0.26), training=True)
-    else:
-        scenario = Scenario(training=True)
-    episode = scenario.episode(index)
-    if scans and rng.random() < 0.2:
-        return replace(episode, item=scans[int(rng.integers(len(scans)))])
-    return episode
