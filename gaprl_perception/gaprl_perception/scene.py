@@ -95,7 +95,9 @@ def _detect(
     walls = off_walls(grasps.positions, points, proposals.axes)
     rails = off_rails(grasps.positions, points, proposals.axes)
     near = np.interp(np.linalg.norm(grasps.positions - eye, axis=1), *_RANGES)
-    clear = np.where(touching(grasps, readings[stray], gripper), _RISKY, 1)
+    touches = touching(grasps, readings[stray], gripper)
+    # Lone readings that are in every grasp's way are the sensor's noise.
+    clear = np.where(touches, _RISKY + (1 - _RISKY) * touches.sum() / max(len(touches), 1), 1)
     return replace(
         grasps, scores=grasps.scores * np.minimum(walls, rails) * near * clear
     ), supported

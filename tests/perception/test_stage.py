@@ -89,10 +89,10 @@ def test_warming_up_leaves_nothing_behind(watch):
 
 @pytest.mark.parametrize("tracking", [True, False])
 def test_the_number_of_grasps_and_their_tracking_follow_the_profile(watch, tracking):
-    profile = load_profile(SIM_PROFILE).changed(perception={"grasps": 5, "tracking": tracking})
+    profile = load_profile(SIM_PROFILE).changed(perception={"grasps": 3, "tracking": tracking})
     watch = type(watch)(profile)
     first, second = (watch.see(t, (BLOCK, 0.6, 0, 0)) for t in STAMPS[:2])
-    assert len(first.grasps) == len(second.grasps) == 5
+    assert len(first.grasps) == len(second.grasps) == 3
     assert bool(set(first.grasps.ids) & set(second.grasps.ids)) == tracking
     assert np.ptp(second.points[:, :2], axis=0) == pytest.approx((0.04, 0.11), abs=0.015)
 

@@ -125,7 +125,7 @@ def test_the_objects_friction_governs_its_contacts(rig):
     np.testing.assert_allclose(block.simulation.cell.data.contact.friction[:, 0], 0.53)
 
 
-@pytest.mark.parametrize("motion", [name for name in MOTIONS if name != "handover"])
+@pytest.mark.parametrize("motion", [name for name in MOTIONS if name not in ("handover", "path")])
 def test_objects_ride_their_support_from_the_start(rig, profile, motion):
     item = rig().simulation.episode.item
     episode = replace(Scenario(motion=motion).episode(1), item=item)

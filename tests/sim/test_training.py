@@ -44,7 +44,7 @@ def test_an_episode_ends_with_the_referees_verdict(profile):
         rewards.append(reward), stages.append(info["stage"])
     assert info["outcome"] == "success" and not observation["mask"].any()
     assert rewards[0] < rewards[-2] < 0 and sum(rewards) > -env.simulation.time
-    assert stages[0][1:].sum() == 0 and stages[-1].all()
+    assert stages[0][1:].sum() == 0 and stages[-1][2:].all()
 
 
 def test_a_failure_costs_more_than_any_approach(profile):

@@ -19,8 +19,9 @@ from gaprl_perception.log.regions import pool_regions, region_context
 LEAST_SCORE = 0.1
 """Of quality. Worse grasps are never offered."""
 _BATCH = 256
-_AWKWARDNESS = 2 * np.arccos(ORIENTATIONS[:, 2, 2]) + np.abs(ORIENTATIONS[:, 2, 0])
-"""Logits. Of orientations that are about as good, a straight one that closes level wins."""
+_AWKWARDNESS = np.outer((2, 0.5), np.arccos(ORIENTATIONS[:, 2, 2])) + np.abs(ORIENTATIONS[:, 2, 0])
+"""Logits. A straight grasp that closes level is preferred. Every other region minds leaning less,
+which leaves a choice when straight grasps are blocked or out of reach."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ class Proposals:
 
     def best(self, limit: int = 40) -> tuple[GraspSet, Array]:
         """Up to `limit` grasps, best first, and their regions. No region gives more than three."""
-        merits = logit(SURE * expit(self.outputs[:, SCORE])) - _AWKWARDNESS
+        merits = logit(SURE * expit(self.outputs[:, SCORE]))
+        merits -= _AWKWARDNESS[np.arange(len(merits)) % 2]
         by_angle = merits.reshape(len(merits), 3, -1)
         orientations = (by_angle.argmax(2) + np.arange(3) * by_angle.shape[2]).ravel()
         regions = np.repeat(np.arange(len(merits)), 3)

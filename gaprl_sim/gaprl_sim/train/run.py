@@ -1,6 +1,6 @@
 """What the training commands have in common."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,10 +27,10 @@ class RunOptions:
     json: bool = False
     """Print JSON."""
 
-    def prepare(self, may_be_zero: Sequence[str] = ()) -> list[Item]:
+    def prepare(self) -> list[Item]:
         """Checks the options and makes the folder. Returns the scanned objects."""
         counts = {name: value for name, value in vars(self).items() if type(value) is int}
-        check_counts(**{k: v for k, v in counts.items() if v or k not in may_be_zero})
+        check_counts(**{k: v for k, v in counts.items() if v or k not in ("sac_rounds", "seed")})
         scans = load_items(self.objects, SPLIT) if self.objects else []
         try:
             self.out.mkdir(parents=True, exist_ok=True)
