@@ -96,8 +96,9 @@ def _detect(
     rails = off_rails(grasps.positions, points, proposals.axes)
     near = np.interp(np.linalg.norm(grasps.positions - eye, axis=1), *_RANGES)
     touches = touching(grasps, readings[stray], gripper)
-    # Lone readings that are in every grasp's way are the sensor's noise.
-    clear = np.where(touches, _RISKY + (1 - _RISKY) * touches.sum() / max(len(touches), 1), 1)
+    # Lone readings that are in the way of half the grasps are the sensor's noise.
+    kept = np.interp(touches.sum(), (0, len(touches) / 2 + 1), (_RISKY, 1))
+    clear = np.where(touches, kept, 1)
     return replace(
         grasps, scores=grasps.scores * np.minimum(walls, rails) * near * clear
     ), supported

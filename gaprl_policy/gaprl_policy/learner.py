@@ -170,7 +170,8 @@ class _Policy(MultiInputPolicy):
         network = self._networks[0]
         features, width = _ActorFeatures(network), network.config["width"]
         actor = Actor(self.observation_space, _ACTIONS, [], features, width)
-        actor.mu, actor.log_std = network.mean, network.log_spread  # type: ignore[assignment]
+        actor.mu = network.mean
+        actor.log_std = nn.Sequential(network.log_spread, network.cap)  # type: ignore[assignment]
         return actor.to(self.device)
 
 

@@ -13,7 +13,7 @@ from gaprl_policy.encoders import Batch, Encoder, Kind, mlp
 from gaprl_policy.observation import POSTURE, Action
 
 SPREAD = 0.05
-"""The standard deviation of an action, before it is squashed, until SAC has learnt a better one."""
+"""The standard deviation of an action, before it is squashed, that SAC starts from and aims at."""
 
 
 class PolicyNet(Network):
@@ -21,6 +21,7 @@ class PolicyNet(Network):
 
     Unless it `chooses`, it acts on the pooled set and finishes on the nearest grasp. Unless it is
     `informed`, it sees only poses. An action of 1 is `speed` m/s or `turn_rate` rad/s.
+    It explores with a spread of at most `widest`.
     """
 
     kind = "policy"
@@ -35,10 +36,12 @@ class PolicyNet(Network):
         informed: bool = True,
         speed: float = 0.6,
         turn_rate: float = 1.5,
+        widest: float = 0.07,
     ) -> None:
         super().__init__()
         self.config = {"encoder": encoder, "points": points, "width": width, "chooses": chooses}
         self.config |= {"informed": informed, "speed": speed, "turn_rate": turn_rate}
+        self.config["widest"] = widest
         self.units = np.array([speed] * 3 + [turn_rate] * 3 + [1], np.float32)
         self.encoder = Encoder(encoder, points, width)
         if chooses:
@@ -46,6 +49,8 @@ class PolicyNet(Network):
             self.chooser = nn.Sequential(mlp(width, width // 2), nn.Linear(width // 2, 1))
         self.trunk = mlp(width, width, width)
         self.mean, self.log_spread = nn.Linear(width, 7), nn.Linear(width, 7)
+        # Uncapped, the spread outruns the entropy's weight, and picks start to fail.
+        self.cap = nn.Hardtanh(-6, float(np.log(widest)))
         nn.init.zeros_(self.log_spread.weight)
         nn.init.constant_(self.log_spread.bias, np.log(SPREAD))
 
@@ -71,7 +76,7 @@ class PolicyNet(Network):
         latent = self.trunk(each[0, row := int(logits.argmax())])
         motion = self.mean(latent).numpy()
         if noise is not None:
-            motion = motion + noise * self.log_spread(latent).exp().numpy()
+            motion = motion + noise * self.cap(self.log_spread(latent)).exp().numpy()
         return {"grasp": row, "motion": np.tanh(motion) * self.units}
 
 

@@ -26,9 +26,9 @@ class Schedule:
     """Decisions whose rewards are summed before the critic is asked."""
     first: int = 0
     """The number of the first round of episodes, which must not have been used for imitation."""
-    rate: float = 1e-4
+    rate: float = 6e-5
     """The actor's, in the middle of the run."""
-    imitation: float = 0.5
+    imitation: float = 1.0
     """The weight of the teacher's advice. At zero, the teacher neither advises nor drives."""
 
 

@@ -47,7 +47,7 @@ def miss(network):
 
 def trained(folder, schedule, episodes, progress=iter):
     torch.manual_seed(0)
-    network = PolicyNet(points=4, width=32)
+    network = PolicyNet(points=4, width=32, widest=1)
     torch.nn.init.constant_(network.log_spread.bias, -1)
     folder.mkdir(exist_ok=True)
     sac.train(network, Rollouts(Reaching, folder, episodes), schedule, {}, Mock(), progress)

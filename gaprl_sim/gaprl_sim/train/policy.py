@@ -30,7 +30,7 @@ class Options(RunOptions):
     """The folder for the data, the training state, TensorBoard's logs and the weights."""
     rounds: int = 10
     """Rounds of imitation."""
-    sac_rounds: int = 10
+    sac_rounds: int = 6
     """Rounds of SAC after them."""
     episodes: int = 80
     """Collected in each round."""
