@@ -3,7 +3,6 @@
 from typing import Literal
 
 from gaprl_core.profile import Profile
-from gaprl_policy.network import PolicyNet
 
 Preset = Literal["default", "paper"]
 
@@ -15,7 +14,6 @@ def with_preset(profile: Profile, preset: Preset) -> Profile:
     return profile.changed(
         perception={"tracking": False, "grasps": 40},
         policy={
-            "weights": PolicyNet.shipped.with_stem("paper"),
             "rate": 5,
             "velocity": False,
             "axis_speed": 0.05,

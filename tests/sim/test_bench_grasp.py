@@ -63,6 +63,8 @@ def test_any_episode_can_be_run_again_by_itself(capsys):
 def test_a_baseline_takes_no_weights(tmp_path):
     with pytest.raises(InputError, match="heuristic has no weights"):
         run(Options(policy="heuristic", policy_weights=tmp_path))
+    with pytest.raises(InputError, match="paper has no shipped weights"):
+        run(Options(preset="paper"))
 
 
 def test_a_sweep_plots_each_speed_and_owns_up_to_clean_depth(tmp_path, capsys):

@@ -41,7 +41,7 @@ class BenchOptions(EpisodeOptions):
     policy: PolicyName | None = None
     """The learned one, `ggn`, or a scripted baseline. Left out, the profile's."""
     preset: Preset = "default"
-    """`paper` is GAP-RL as published: its settings, and weights trained with them."""
+    """`paper` is GAP-RL as published: its settings, for --policy-weights trained with them."""
     clean: bool = False
     """Leave out the sensor model, to see what it costs. The result says so."""
     policy_weights: Annotated[Path | None, arg(metavar="FILE")] = None
@@ -113,4 +113,9 @@ def _profile(options: BenchOptions, handover: bool) -> Profile:
         if profile.policy.name != "ggn":
             raise InputError(f"{profile.policy.name} has no weights; leave out --policy-weights")
         profile = profile.changed(policy={"weights": options.policy_weights.absolute()})
+    if options.preset == "paper" and profile.policy.name == "ggn" and not profile.policy.weights:
+        raise InputError(
+            "--preset paper has no shipped weights; run `gaprl train policy --preset paper`, "
+            "and give --policy-weights"
+        )
     return profile.changed(perception={"handover": True}) if handover else profile
