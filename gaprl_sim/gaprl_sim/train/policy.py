@@ -67,7 +67,8 @@ def run(options: Options) -> None:
                 network, rollouts, schedule, lessons, log, partial(progress, description="SAC")
             )
     network.save(weights := options.out / "policy.safetensors")
-    text = f"Wrote {weights}. Measure it with `gaprl bench grasp --policy-weights {weights}`."
+    command = f"gaprl bench grasp --preset {options.preset} --policy-weights {weights}"
+    text = f"Wrote {weights}. Measure it with `{command}`."
     report({"weights": str(weights), "imitated": str(imitated)}, options.json, text)
 
 
