@@ -105,6 +105,8 @@ class Finish:
         if self._rising is None:
             return self._closing(pose_error(tool, goal))
         share = np.interp(self._body.headroom(goal, gaps), _DEEP, (0, 1))
+        # What is held out presses on nothing, and there may be a hand just above it.
+        share *= not self._profile.perception.handover
         speed, height = np.add(_FLAT, share * np.subtract(_TALL, _FLAT))
         height *= 1 + self._tight
         goal[2, 3] += min(speed * (time - self._rising), height)

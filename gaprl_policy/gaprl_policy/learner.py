@@ -74,6 +74,7 @@ class Learner:
         self._sac.set_random_seed(seed)
         self._optimisers["actor"].param_groups[0]["lr"] = actor_rate
         self._optimisers["critic"].param_groups[0]["lr"] = _CRITIC_RATE
+        self._sac.logger.dump()  # Clears the last round's means.
         self._sac.train(steps, _BATCH)
         return {k.partition("/")[2]: float(v) for k, v in self._sac.logger.name_to_value.items()}
 

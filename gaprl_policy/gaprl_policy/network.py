@@ -13,7 +13,7 @@ from gaprl_policy.encoders import Batch, Encoder, Kind, mlp
 from gaprl_policy.observation import POSTURE, Action
 
 SPREAD = 0.05
-"""The standard deviation of an action, before it is squashed, that SAC starts from and aims at."""
+"""The standard deviation of an action, before it is squashed, that SAC starts from."""
 
 
 class PolicyNet(Network):

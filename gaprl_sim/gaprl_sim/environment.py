@@ -22,7 +22,7 @@ Draw = Callable[[Profile, int], tuple[Profile, Episode]]
 """Makes a cell like the one given, and an episode in it, from an index."""
 
 _ASSESS = 0.039
-"""s between assessments."""
+"""s between assessments, at most."""
 
 
 class PickEnv(Env[Any, Any]):
@@ -66,7 +66,7 @@ class PickEnv(Env[Any, Any]):
             stack.controller.on_command(command)
         while not self._waiting and simulation.outcome is None:
             advance(simulation, stack)
-            if simulation.time - assessed > _ASSESS or simulation.outcome:
+            if simulation.time - assessed > _ASSESS or simulation.outcome or self._waiting:
                 rate, now = self._judge.assess(
                     stack.kinematics.base_from_tool(simulation.joints.arm)
                 )

@@ -30,7 +30,10 @@ def load_paths(folder: Path) -> list[Array]:
 def _load(file: Path) -> Array:
     if file.stat().st_size > _MOST_BYTES:
         raise InputError(f"{file}: is over {_MOST_BYTES // 10**6} MB; keep fewer points")
-    points = np.reshape(_rows(file), (-1, 2))
+    try:
+        points = np.reshape(_rows(file), (-1, 2))
+    except csv.Error as error:
+        raise InputError(f"{file}: {error}; save it as CSV UTF-8") from error
     if len(points) < 2:
         raise InputError(f"{file}: has under two rows of x,y; save it as CSV UTF-8, in mm")
     size = np.ptp(points, axis=0)

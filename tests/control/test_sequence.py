@@ -217,3 +217,14 @@ def test_the_finish_follows_the_target_when_its_grasp_is_no_longer_reported(cell
     cell.run(5, until=Phase.MOVE_FORWARD)
     cell.velocity, cell.policy = np.zeros(3), lambda: replace(cell.chase(), grasp=None)
     assert cell.run(3).reason == "picked" and cell.gripped
+
+
+def test_the_pads_rise_less_where_a_hand_may_be(make_cell, profile, kinematics):
+    rises = []
+    for handover in (False, True):
+        cell = make_cell(profile.changed(perception={"handover": handover}), kinematics)
+        cell.place((0.55, 0, 0.2), thickness=0.075)
+        cell.start()
+        cell.run(6, until=Phase.RETRACT)
+        rises.append(cell.tool[2, 3] + profile.gripper.setback(0.075) - 0.2)
+    assert 0 < rises[1] < 0.008 < rises[0] < 0.024

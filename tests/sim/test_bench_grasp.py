@@ -63,7 +63,7 @@ def test_any_episode_can_be_run_again_by_itself(capsys):
 def test_a_baseline_takes_no_weights(tmp_path):
     with pytest.raises(InputError, match="heuristic has no weights"):
         run(Options(policy="heuristic", policy_weights=tmp_path))
-    with pytest.raises(InputError, match="paper has no shipped weights"):
+    with pytest.raises(InputError, match="weights are for --preset default"):
         run(Options(preset="paper"))
 
 

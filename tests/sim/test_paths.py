@@ -35,6 +35,7 @@ def test_a_path_reads_the_same_however_it_was_saved(tmp_path, text):
         ("0,0\n900,0", "spans 900 by 0 mm"),
         ("0,0\n10,nan\n20,0", "line 2"),
         ("#REF!,0\n10,0\n20,0", "line 1"),
+        pytest.param("1" * 200_000 + ",0", "save it as CSV", id="long"),
         ("0,0,0\n0.1,10,0", "line 1"),
         ("0,0\n10,\n20,5", "line 2"),
     ],

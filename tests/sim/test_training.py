@@ -7,6 +7,7 @@ import torch
 from gymnasium.utils.env_checker import check_env
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from gaprl_bringup.presets import with_preset
 from gaprl_core.checkpoints import load_checkpoint
 from gaprl_core.errors import InputError
 from gaprl_perception.log import calibration
@@ -54,6 +55,17 @@ def test_a_failure_costs_more_than_any_approach(profile):
     advance = env.simulation.advance
     env.simulation.advance = lambda: env.simulation.give_up("pressed") or advance()
     assert env.step(action)[1:3] == (pytest.approx(-10, abs=0.01), True)
+
+
+@pytest.mark.parametrize(("preset", "rate"), [("paper", 5), ("default", 50)])
+def test_every_step_is_rewarded_at_any_rate(profile, preset, rate):
+    profile = with_preset(profile, preset).changed(policy={"rate": rate})
+    episode = Scenario(motion="static").episode(1)
+    env = PickEnv(profile, lambda cell, index: (cell, episode), policy._CAMERA_RATE)
+    env.reset(seed=1)
+    for _ in range(6):
+        _, reward, ended, _, _ = env.step({"grasp": 0, "motion": np.zeros(7)})
+        assert -1.3 / rate < reward < -0.2 / rate and not ended
 
 
 def test_the_staged_reward_is_gap_rls():

@@ -17,6 +17,7 @@ from gaprl_bringup.stack import Stack
 from gaprl_core.errors import InputError
 from gaprl_core.profile import Profile, load_profile
 from gaprl_core.profile.learned import PolicyName
+from gaprl_policy.network import PolicyNet
 from gaprl_sim.bench.summary import Result, summarise
 from gaprl_sim.episodes import Episode
 from gaprl_sim.loop import advance
@@ -113,9 +114,13 @@ def _profile(options: BenchOptions, handover: bool) -> Profile:
         if profile.policy.name != "ggn":
             raise InputError(f"{profile.policy.name} has no weights; leave out --policy-weights")
         profile = profile.changed(policy={"weights": options.policy_weights.absolute()})
-    if options.preset == "paper" and profile.policy.name == "ggn" and not profile.policy.weights:
-        raise InputError(
-            "--preset paper has no shipped weights; run `gaprl train policy --preset paper`, "
-            "and give --policy-weights"
+    if profile.policy.name == "ggn":
+        trained = (
+            "default" if PolicyNet.load(profile.policy.weights).config["informed"] else "paper"
         )
+        if trained != options.preset:
+            raise InputError(
+                f"the policy's weights are for --preset {trained}; give that, or --policy-weights "
+                f"from `gaprl train policy --preset {options.preset}`"
+            )
     return profile.changed(perception={"handover": True}) if handover else profile
