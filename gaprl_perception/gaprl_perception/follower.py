@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from gaprl_core.messages import Detection
+from gaprl_core.grasps import GraspSet
 from gaprl_core.poses import Array, invert, transform
 from gaprl_core.prediction import Target
 from gaprl_core.profile import Perception
@@ -35,8 +35,8 @@ class Follower:
         self._motion = MotionFilter(next(ids), view)
         self._tracks, self._memory = Tracks(ids, settings.grasps), ShapeMemory()
         self._stamp, self._pose = view.frame.stamp, np.eye(4)
-        self._points = view.points
-        """The target, with the parts that are remembered."""
+        self.points = view.points
+        """(N, 3) m: the target, with the parts that are remembered."""
         self.centres: Array = np.empty((0, 3))
         """(K, 3) m: the last region centres, carried along with the target."""
 
@@ -48,13 +48,12 @@ class Follower:
     @property
     def target(self) -> Target:
         """Its position is the middle of all that is known of it, which the fingers do not move."""
-        target, middle = self._motion.predict(self._stamp), self._points.mean(0)
+        target, middle = self._motion.predict(self._stamp), self.points.mean(0)
         return replace(target, position=middle, twist=target.twist_at(middle))
 
     @property
-    def detection(self) -> Detection:
-        grasps = self._detector.calibrated(self._tracks.grasps, _DOWN)
-        return Detection(self._stamp, grasps, self.target, self._points)
+    def grasps(self) -> GraspSet:
+        return self._detector.calibrated(self._tracks.grasps, _DOWN)
 
     def coast(self, stamp: float) -> None:
         """Carry everything to where the target is thought to be at `stamp`."""
@@ -62,10 +61,8 @@ class Follower:
         motion, self._pose, self._stamp = pose @ invert(self._pose), pose, stamp
         self._tracks.carry(motion)
         self._memory.carry(motion)
-        self.centres, self._points = (
-            transform(motion, self.centres),
-            transform(motion, self._points),
-        )
+        self.centres = transform(motion, self.centres)
+        self.points = transform(motion, self.points)
 
     def look(self, view: View, scene: Foreground) -> None:
         """Take in the `view` that was coasted to, or the first one."""
@@ -79,8 +76,8 @@ class Follower:
         recalled = self._memory.recall(view)
         scene = scene._replace(points=np.vstack([scene.points, recalled]))
         tracks, detector = self._tracks, self._detector
-        self._points = np.vstack([view.points, recalled])
-        self.centres = explore(self._points, self.centres, tracks.seeds)
+        self.points = np.vstack([view.points, recalled])
+        self.centres = explore(self.points, self.centres, tracks.seeds)
         proposals = detector.propose(scene.points, self.centres, scene.eye, scene.plane)
 
         rows = np.arange(len(tracks.grasps))

@@ -31,6 +31,10 @@ class Foreground(NamedTuple):
     eye: Array
     """(3,) m: the camera's position."""
 
+    def heights(self, points: Array) -> Array:
+        """(N,) m: of any `points` (N, 3) above the support."""
+        return np.asarray(points @ self.plane[:3] + self.plane[3])
+
 
 def foreground(
     frame: DepthFrame, base_from_camera: Array, base_from_tool: Array, gap: float, profile: Profile

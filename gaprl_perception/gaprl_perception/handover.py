@@ -13,8 +13,8 @@ from gaprl_perception.sight import Sight
 
 FREE = 0.05
 """m from the tip that are taken to be the object."""
-_ALOFT = 0.04
-"""m above the support."""
+FOOT = 0.04
+"""m. A thing that is seen to reach this near the support stands on it."""
 _OPEN_BENEATH = 0.08
 """The share of a held thing under which the camera must see the support."""
 _CUT = 0.08
@@ -27,8 +27,8 @@ _RISE = 0.5
 
 def aloft(scene: Foreground, sight: Sight) -> Array:
     """A mask (N,) of the points whose cluster has only air under it."""
-    heights = scene.points @ scene.plane[:3] + scene.plane[3]
-    high = np.bincount(scene.labels, heights < _ALOFT)[scene.labels] == 0
+    heights = scene.heights(scene.points)
+    high = np.bincount(scene.labels, heights < FOOT)[scene.labels] == 0
     feet = scene.points[high] - heights[high, None] * scene.plane[:3]
     counts = np.bincount(scene.labels)
     beneath = np.bincount(scene.labels[high], sight.shows(feet), len(counts))

@@ -13,6 +13,7 @@ from gaprl_core.poses import Array, transform
 from gaprl_perception.cloud import clusters, voxelise
 from gaprl_perception.fixtures import FIXTURE, length
 from gaprl_perception.foreground import Foreground
+from gaprl_perception.handover import FOOT
 from gaprl_perception.sight import Sight
 
 _NEAR, _ON = 0.025, 0.008
@@ -31,8 +32,6 @@ _STRAY = (0.05, 0.15)
 """m, and m/s unseen: how far from the prediction the target is looked for."""
 _ALIKE = (0.012, 0.03)
 """m of height and of length."""
-_FOOT = 0.04
-"""m. A thing that is seen to reach this near the support stands on it."""
 _SENIORITY, _SETTLED = 1e-4, 5
 """What each image adds to a point's claim, and the images after which it is trusted."""
 _CORE = 0.02
@@ -95,7 +94,7 @@ class Lock:
         With its foot out of sight, a ball or an overhang looks as if it were held in the air.
         """
         labels, known = scene.labels, self._own.nearest(scene.points)[0] < 2 * _ON
-        risen = np.bincount(labels, _heights(scene.points, scene) > self._standing + _ALIKE[0])
+        risen = np.bincount(labels, scene.heights(scene.points) > self._standing + _ALIKE[0])
         mostly = np.bincount(labels, known) > 0.8 * np.bincount(labels)
         return np.asarray((mostly & (risen < _FEWEST))[labels] & (self._standing > 0))
 
@@ -133,8 +132,8 @@ class Lock:
             # A point that has just joined has no claim, so a neighbour cannot take over.
             claims = np.where(strayed | (to_own < _ON), claims, 0) + _SENIORITY
             self._own, self.disturbed = self._own.renewed(points[mask], claims[mask], sight), False
-            if _heights(points[mask], scene).min() < _FOOT:
-                self._standing = _heights(self.own, scene).max()
+            if scene.heights(points[mask]).min() < FOOT:
+                self._standing = scene.heights(self.own).max()
             for label in np.flatnonzero(np.bincount(labels, others) >= _SCRAP):
                 if label != FIXTURE and not mask[labels == label].any():
                     self._neighbours.add(tuple(_size(points[labels == label], scene).round(2)))
@@ -172,13 +171,9 @@ class Lock:
         return mask
 
 
-def _heights(points: Array, scene: Foreground) -> Array:
-    return np.asarray(points @ scene.plane[:3] + scene.plane[3])
-
-
 def _size(points: Array, scene: Foreground) -> Array:
     """(2,) m: height and length."""
-    return np.array([_heights(points, scene).max(), length(points)])
+    return np.array([scene.heights(points).max(), length(points)])
 
 
 def _distinct(target: Array, rest: Array, scene: Foreground, sight: Sight, far: float) -> Array:

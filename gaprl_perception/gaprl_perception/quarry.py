@@ -64,8 +64,8 @@ class Quarry:
     def detection(self) -> Detection:
         # Until an arm's end is known, any part could be the hand.
         unsafe = self._held and self._tipwards is None
-        seen = self._follower.detection
-        return replace(seen, grasps=GraspSet.empty() if unsafe else seen.grasps, target=self.target)
+        grasps = GraspSet.empty() if unsafe else self._follower.grasps
+        return Detection(self._stamp, grasps, self.target, self._follower.points)
 
     def coast(self, stamp: float) -> None:
         self.lock.carry(self.target.motion(stamp - self._stamp))
@@ -79,7 +79,7 @@ class Quarry:
             self._missing = sight.shows(self.lock.own).mean() > 0.5
             return mask
         points, forbidden, end = scene.points[mask], self.lock.rest, NO_PLANE
-        heights = points @ scene.plane[:3] + scene.plane[3]
+        heights = scene.heights(points)
         # From close by, the air under a held thing is out of sight.
         self._held = bool(aloft[mask].any() or (self._held and heights.min() > _LANDED))
         if (

@@ -53,7 +53,7 @@ def draw(samples: Samples, rng: np.random.Generator, size: int, device: torch.de
 def imitation_loss(network: PolicyNet, batch: Batch) -> Tensor:
     """One that chooses is taught every grasp's motion, and the teacher's choice most of all."""
     logits, each = network(batch)
-    taught = (batch["teacher_motions"] / logits.new_tensor(network.units)).clamp(-1, 1)
+    taught = batch["teacher_motions"] / logits.new_tensor(network.units)
     if network.config["chooses"]:
         chosen = batch["teacher_grasp"].long()
         weights = batch["mask"] * (1 + 4 * functional.one_hot(chosen, logits.shape[1]))

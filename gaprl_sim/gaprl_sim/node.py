@@ -79,11 +79,8 @@ class SimulatorNode(CellNode):
         self._steps.set_time(now)
 
     def _run_episode(self, index: int) -> dict[str, Any]:
-        steps, episode, gif = (
-            self._steps,
-            self._scenario.episode(self._settings.skip + index),
-            self._settings.gif,
-        )
+        steps, gif = self._steps, self._settings.gif
+        episode = self._scenario.episode(self._settings.skip + index)
         simulation = Simulation(self.profile, episode, steps.time + _LEAD_IN * PERIOD)
         movie = Movie(simulation) if gif and index == 0 else None
         for _ in range(_LEAD_IN):

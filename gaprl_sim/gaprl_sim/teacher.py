@@ -6,7 +6,7 @@ from gaprl_core.grasps import Grasp, GraspSet
 from gaprl_core.poses import Array, invert
 from gaprl_core.profile import Profile
 from gaprl_policy.baselines import funnel, merits
-from gaprl_policy.observation import Action, Situation
+from gaprl_policy.observation import Situation
 from gaprl_sim.labels import label_region, sample_item
 from gaprl_sim.simulation import Simulation
 
@@ -19,10 +19,6 @@ class Teacher:
         self._profile, self._simulation = profile, simulation
         self._surface = sample_item(simulation.episode.item, np.random.default_rng(0))
         self._judged: dict[int, tuple[float, float]] = {}
-
-    def act(self, situation: Situation) -> Action:
-        row, motions = self.advise(situation)
-        return {"grasp": row, "motion": motions[row]}
 
     def advise(self, situation: Situation) -> tuple[int, Array]:
         """The row of the grasp to go to, and the motion (N, 7) that goes to each."""

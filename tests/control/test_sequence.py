@@ -24,7 +24,9 @@ def test_picks_from_a_belt(cell, speed, thickness):
     state = cell.run(6)
     assert (state.reason, state.attempts, state.holding) == ("picked", 1, True)
     assert cell.phases == PICK
-    assert pad_error(cell) < 0.004 and np.abs(cell.touch_error[:2]).max() < 0.002
+    # On very thin and very wide things the pads start to rise early, and touch a little higher.
+    assert pad_error(cell) < (0.003 if thickness == 0.04 else 0.004)
+    assert np.abs(cell.touch_error[:2]).max() < 0.002
     assert cell.touch_rise > 0, "pads that sink as they bite press the object down"
     assert cell.gripped and cell.item[2, 3] > 0.32
 
