@@ -57,6 +57,10 @@ def run_node(make_node: Callable[[], CellNode]) -> None:
         with suppress(KeyboardInterrupt):
             _on_stop_signals(_interrupt)
             make_node().run()
+    except RuntimeError:
+        # An interrupt that lands while rclpy is building a message comes out as this instead.
+        if signal.getsignal(signal.SIGTERM) is not _ignore:
+            raise
     except GaprlError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
@@ -68,8 +72,12 @@ def run_node(make_node: Callable[[], CellNode]) -> None:
 
 def _interrupt(*_: object) -> None:
     # Under `ros2 launch`, Ctrl-C arrives twice.
-    _on_stop_signals(lambda *_: None)
+    _on_stop_signals(_ignore)
     raise KeyboardInterrupt
+
+
+def _ignore(*_: object) -> None:
+    """The handler from the first stop signal on."""
 
 
 def _on_stop_signals(handler: Any) -> None:
