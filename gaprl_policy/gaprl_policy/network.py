@@ -49,7 +49,7 @@ class PolicyNet(Network):
             self.chooser = nn.Sequential(mlp(width, width // 2), nn.Linear(width // 2, 1))
         self.trunk = mlp(width, width, width)
         self.mean, self.log_spread = nn.Linear(width, 7), nn.Linear(width, 7)
-        # Uncapped, the spread outruns the entropy's weight, and picks start to fail.
+        # The spread can grow faster than the entropy's weight falls, and picks then fail.
         self.cap = nn.Hardtanh(-6, float(np.log(widest)))
         nn.init.zeros_(self.log_spread.weight)
         nn.init.constant_(self.log_spread.bias, np.log(SPREAD))

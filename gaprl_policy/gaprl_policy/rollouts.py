@@ -23,7 +23,7 @@ Samples = dict[str, Array]
 """A row for each decision: the observation, the labels, the action and what came of it."""
 
 _LABELS = ("teacher_grasp", "teacher_motions", "goal")
-_CHUNK = 20
+_CHUNK = 5
 """Episodes in each file."""
 _LONGEST = 120
 """Decisions in an approach."""

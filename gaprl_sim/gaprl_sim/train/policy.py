@@ -51,7 +51,7 @@ class Options(RunOptions):
 def run(options: Options) -> None:
     profile = with_preset(load_profile(options.profile), options.preset)
     draw = partial(training_trial, options.prepare())
-    make_env = partial(PickEnv, profile, draw, _CAMERA_RATE)
+    make_env = partial(PickEnv, profile, draw, min(_CAMERA_RATE, 2 * profile.policy.rate))
     rollouts = Rollouts(make_env, options.out, options.episodes, options.jobs)
     network = _untrained(options, profile)
     with SummaryWriter(options.out / "tensorboard") as log:
