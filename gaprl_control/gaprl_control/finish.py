@@ -34,6 +34,10 @@ _HEAD_START = 0.04
 """s for which the tool rises before tight fingers are closed, as they answer sooner."""
 _FUNNEL = 2.5
 """m by which the tool hangs back for each m that it is out of line."""
+_HOVER, _PAST = 0.055, 0.03
+"""m behind the grasp: where the tool waits for a swerve to end, and from where it goes on."""
+_DIVE = 0.28
+"""s of a steady course that the fingers need to get beside the object."""
 _LEVER = 0.05
 """m: turns a wrong angle into the fingertips' error."""
 
@@ -55,6 +59,9 @@ class Finish:
         self._tight = self._width >= profile.gripper.opening - 1e-3
         """Wide open, the width says little of when the pads will touch. It may be at once."""
         self._rising: float | None = None
+        self._diving = False
+        self.waiting = False
+        """Whether the tool is held back only because the target may swerve."""
         self.pace = target.twist_at(grasp.pose[:3, 3])
         """(6,): the twist that keeps the tool with the target."""
 
@@ -66,15 +73,23 @@ class Finish:
         seconds = stamp - self._stamp
         if seconds <= 0 or target.id != self._target.id:
             return
-        share = 1 - math.exp(-seconds / _SMOOTHING)
+        share = 1 - math.exp(-seconds / _SMOOTHING) if target.steady_for == math.inf else 1.0
+        expected = self.target_at(stamp)
         pose = self._target.motion(seconds) @ self.grasp.pose
+        anchor = target.anchor
+        if anchor is not None and expected.anchor is not None:
+            # Perception may drop the grasp, and twists alone would then lose it in a corner.
+            miss = anchor - expected.anchor
+            if math.hypot(*miss) < _JUMP[0]:
+                pose[:3, 3] += share * miss
+                anchor = expected.anchor + share * miss
         if grasp is not None and grasp.id == self.grasp.id:
             error = pose_error(pose, nearest_turn(grasp.pose, pose))
             if _within(error, _JUMP):
                 shift, turn = error[:3] * share, exp_rotation(error[3:] * share)
                 pose = make_pose(pose[:3, 3] + shift, turn @ pose[:3, :3])
-        twist = self.target_at(stamp).twist_at(target.position)
-        self._target = replace(target, twist=twist + share * (target.twist - twist))
+        twist = expected.twist_at(target.position)
+        self._target = replace(target, twist=twist + share * (target.twist - twist), anchor=anchor)
         self._stamp, self.grasp = stamp, replace(self.grasp, pose=pose)
 
     def advance(self, time: float, tool: Array, gaps: tuple[float, float]) -> tuple[Array, bool]:
@@ -90,7 +105,9 @@ class Finish:
         aside = max(math.hypot(*(error[:3] - along * approach)) - _LINED_UP[0], 0.0)
         aside += _LEVER * max(math.hypot(*error[3:]) - _LINED_UP[1], 0.0)
         aside += max((self._width - gaps[0]) / 2 - _LINED_UP[0], 0.0)
-        error[:3] -= approach * min(_FUNNEL * aside, max(along, 0.0))
+        self.waiting = not self._may_dive(time, along)
+        back = _HOVER if self.waiting else min(_FUNNEL * aside, max(along, 0.0))
+        error[:3] -= approach * back
         there = aside == 0 and -_ARRIVED[0] < along < _ARRIVED[self._tight]
         if there and self._tight:
             self._rising = time
@@ -113,6 +130,12 @@ class Finish:
         twist = self._closing(pose_error(tool, goal))
         twist[2] += speed * (speed * (time - self._rising) < height)
         return twist
+
+    def _may_dive(self, time: float, along: float) -> bool:
+        """A swerve just as the fingers reach the object's top would put it under one of them."""
+        if not (self._diving and along < _PAST):
+            self._diving = self.target_at(time).steady_for > _DIVE * (not self._diving)
+        return self._diving
 
     def _goal(self, time: float, gaps: tuple[float, float]) -> Array:
         """Where the tool must be sent for the pads to be on the grasp once the arm has followed."""

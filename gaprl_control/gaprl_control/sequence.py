@@ -117,6 +117,8 @@ class Sequence:
         if command.target is not None:
             self._finish.update(command.stamp, command.grasp, command.target)
         twist, arrived = self._finish.advance(self._servo.time, self._tool, self._fingers.gaps)
+        if self._finish.waiting and command.grasp is not None:
+            self._begin(now, Phase.MOVE_FORWARD, self._direction, _FINISH)
         if not self._has_room(self._tool[:3, 3], self._finish.pace, _LIFT_OFF):
             self._back_off(now)
         elif arrived:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pinocchio
 from numpy.typing import ArrayLike, NDArray
 from scipy.spatial.transform import Rotation
 
@@ -44,12 +45,16 @@ def transform(a_from_b: Array, points: Array) -> Array:
 
 
 def exp_rotation(vector: ArrayLike) -> Array:
-    """The rotation matrix (3, 3) of a rotation vector (3,) in rad."""
+    """The rotation matrices of rotation vectors (3,) or (N, 3), in rad."""
+    if (vector := np.asarray(vector, float)).ndim == 1:  # SciPy takes 20 times as long over one.
+        return np.asarray(pinocchio.exp3(vector))
     return np.asarray(Rotation.from_rotvec(vector).as_matrix())
 
 
 def log_rotation(rotation: Array) -> Array:
     """The rotation vectors (3,) or (N, 3), in rad, of rotation matrices."""
+    if rotation.ndim == 2:
+        return np.asarray(pinocchio.log3(np.asarray(rotation, float)))
     return np.asarray(Rotation.from_matrix(rotation).as_rotvec())
 
 

@@ -1,11 +1,13 @@
-"""What is known of a body's motion: two Kalman filters that interact, one steady and one agile.
+"""What is known of a body's motion: three Kalman filters that interact.
 
-A single filter would have to choose between noise on a belt and lag in a bend.
+One expects a steady course, one a bend and one a swerve. A single filter would have to choose
+between noise on a belt and lag in a corner.
 """
 
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.linalg import expm
 from scipy.special import softmax
 
 from gaprl_core.poses import Array, exp_rotation
@@ -16,15 +18,16 @@ _SIZE = 15
 _PRIOR = np.diag(np.array([1e-5] * 6 + [0.2, 0.2, 0.02, 0.03, 0.03, 0.4, 0.01, 0.01, 0.01]) ** 2)
 """Things on a support seldom rise or roll."""
 _STEADY = [0.01, 0.01, 0.005, 0.02, 0.02, 0.12, 0.01, 0.01, 0.01]
-_AGILE = [0.02, 0.02, 0.02, 0.05, 0.05, 0.25, 0.5, 0.5, 0.1]
-_DRIFT = np.array([np.diag([0] * 6 + rates) ** 2 for rates in (_STEADY, _AGILE)])
+_BEND = [0.02, 0.02, 0.02, 0.05, 0.05, 0.25, 0.5, 0.5, 0.1]
+_SWERVE = [0.08, 0.08, 0.02, 0.05, 0.05, 0.25, 3.0, 3.0, 0.1]
+_DRIFT = np.array([np.diag([0] * 6 + rates) ** 2 for rates in (_STEADY, _BEND, _SWERVE)])
 """What a second adds to each filter's covariance of the twist and the acceleration."""
-_PUSH = np.array([0.02, 5.0])
+_PUSH = np.array([0.02, 5.0, 5.0])
 """s for which each expects an acceleration to last."""
 _CRAWL = 0.03
 """m/s. Below this, the heading says little."""
-_SWITCHES = 0.1
-"""How often a second the body changes from one way of moving to the other."""
+_SWITCHES = np.array([[0, 0.1, 5.0], [0.1, 0, 0.1], [0, 0, 0]])
+"""How often a second the body goes from a column's way of moving to a row's."""
 _JUMP, _JOLT = 0.02, 0.04
 """m and m/s: the errors left in the position and the velocity just after a jump."""
 _SPIN_MEMORY = 0.2
@@ -32,9 +35,11 @@ _SPIN_MEMORY = 0.2
 
 
 class Belief(NamedTuple):
-    means: Array = np.zeros((2, _SIZE))
-    covariances: Array = np.array([_PRIOR, _PRIOR])
-    chances: Array = np.array([0.7, 0.3])
+    means: Array = np.zeros((3, _SIZE))
+    covariances: Array = np.array([_PRIOR] * 3)
+    chances: Array = np.array([0.7, 0.299, 0.001])
+    swerves: float = 0.02
+    """How many are expected in a second."""
 
     @property
     def mean(self) -> Array:
@@ -46,26 +51,28 @@ class Belief(NamedTuple):
 
     def speed_sigma(self, seconds: float) -> float:
         """m/s along the least known direction, after so long without a measurement."""
-        later = self.after(seconds)
+        later = self.after(seconds) if seconds else self
         covariance = _merged(later.chances, later.means, later.covariances)[1]
         return float(np.sqrt(np.linalg.eigvalsh(covariance[6:9, 6:9])[-1]))
 
     def after(self, seconds: float, hidden: float = 0.0) -> Self:
         """`hidden`, from 0 to 1, is how well the body's shape hides a turn about the upright."""
-        leaving = 0.5 - 0.5 * np.exp(-2 * _SWITCHES * seconds)
-        flows = np.array([[1 - leaving, leaving], [leaving, 1 - leaving]]) * self.chances
+        rates = _SWITCHES + np.outer((0, 0, self.swerves), (1, 1, 0))
+        flows = expm((rates - np.diag(rates.sum(0))) * seconds) * self.chances
         chances = flows.sum(1)
         means, covariances = _merged(flows / chances[:, None], self.means, self.covariances)
-        steps = np.tile(np.eye(_SIZE) + seconds * np.eye(_SIZE, k=6), (2, 1, 1))
+        steps = np.tile(np.eye(_SIZE) + seconds * np.eye(_SIZE, k=6), (3, 1, 1))
         fading = np.eye(3) * np.exp(-seconds / _PUSH)[:, None, None]
         steps[:, 12:, 12:], steps[:, 6:9, 12:] = fading, (np.eye(3) - fading) * _PUSH[:, None, None]
         steps[:, :3, 12:] = steps[:, 6:9, 12:] * seconds / 2
         # In a bend, the acceleration turns with the velocity.
-        velocity, push = means[1, 6:8], means[1, 12:14]
-        bend = (velocity[0] * push[1] - velocity[1] * push[0]) / (velocity @ velocity + _CRAWL**2)
-        steps[1, :, 12:] = steps[1, :, 12:] @ exp_rotation((0, 0, bend * seconds))
+        (vx, vy), (ax, ay) = means[1:, 6:8].T, means[1:, 12:14].T
+        bends = (vx * ay - vy * ax) / (vx**2 + vy**2 + _CRAWL**2)
+        steps[1:, :, 12:] = steps[1:, :, 12:] @ exp_rotation(np.outer(bends, (0, 0, seconds)))
         steps[:, 11, 11] = np.exp(-hidden * seconds / _SPIN_MEMORY)
-        return type(self)(means, covariances + _DRIFT * seconds, chances)._mapped(steps)
+        return type(self)(means, covariances + _DRIFT * seconds, chances, self.swerves)._mapped(
+            steps
+        )
 
     def given(self, information: Array, vector: Array) -> Self:
         """After a measurement of the step, as an information matrix (6, 6) and vector (6,)."""
@@ -77,7 +84,7 @@ class Belief(NamedTuple):
         evidence = (new * means - old * self.means).sum(1)
         evidence += np.linalg.slogdet(before)[1] - np.linalg.slogdet(after)[1]
         chances = softmax(np.log(self.chances) + evidence / 2)
-        return type(self)(means, covariances, np.maximum(chances, 1e-9))
+        return type(self)(means, covariances, np.maximum(chances, 1e-9), self.swerves)
 
     def jumped(self, shift: Array, velocity: Array | None) -> Self:
         """With a rough new guess at the level shift (2,), and perhaps at the velocity (2,)."""
@@ -92,7 +99,7 @@ class Belief(NamedTuple):
         means, lever = self.means.copy(), np.eye(_SIZE)
         means[:, STEP] -= self.mean[STEP]
         lever[:3, 3:6] = lever[6:9, 9:12] = np.cross(offset, np.eye(3))
-        return self._replace(means=means)._mapped(np.array([lever, lever]))
+        return self._replace(means=means)._mapped(np.array([lever] * 3))
 
     def _mapped(self, maps: Array) -> Self:
         means = np.einsum("fij,fj->fi", maps, self.means)
@@ -100,7 +107,7 @@ class Belief(NamedTuple):
 
 
 def _merged(weights: Array, means: Array, covariances: Array) -> tuple[Array, Array]:
-    """The mean and covariance of the two filters, mixed by `weights` (..., 2)."""
-    apart = np.outer(means[0] - means[1], means[0] - means[1])
-    spread = weights.prod(-1)[..., None, None] * apart
-    return weights @ means, np.einsum("...f,fij->...ij", weights, covariances) + spread
+    """The mean and covariance of the filters, mixed by `weights` (..., 3)."""
+    apart = means - (mean := weights @ means)[..., None, :]
+    spread = (weights[..., None] * apart).swapaxes(-1, -2) @ apart
+    return mean, np.einsum("...f,fij->...ij", weights, covariances) + spread

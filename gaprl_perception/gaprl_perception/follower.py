@@ -35,6 +35,7 @@ class Follower:
         self._motion = MotionFilter(next(ids), view)
         self._tracks, self._memory = Tracks(ids, settings.grasps), ShapeMemory()
         self._stamp, self._pose = view.frame.stamp, np.eye(4)
+        self._anchor = view.points.mean(0)
         self.points = view.points
         """(N, 3) m: the target, with the parts that are remembered."""
         self.centres: Array = np.empty((0, 3))
@@ -49,20 +50,22 @@ class Follower:
     def target(self) -> Target:
         """Its position is the middle of all that is known of it, which the fingers do not move."""
         target, middle = self._motion.predict(self._stamp), self.points.mean(0)
-        return replace(target, position=middle, twist=target.twist_at(middle))
+        anchor = transform(self._pose, self._anchor)
+        return replace(target, position=middle, twist=target.twist_at(middle), anchor=anchor)
 
     @property
     def grasps(self) -> GraspSet:
         return self._detector.calibrated(self._tracks.grasps, _DOWN)
 
-    def coast(self, stamp: float) -> None:
-        """Carry everything to where the target is thought to be at `stamp`."""
+    def coast(self, stamp: float) -> Array:
+        """Carry everything to where the target is thought to be at `stamp`. Returns the move."""
         pose = self._motion.pose_at(stamp)
         motion, self._pose, self._stamp = pose @ invert(self._pose), pose, stamp
         self._tracks.carry(motion)
         self._memory.carry(motion)
         self.centres = transform(motion, self.centres)
         self.points = transform(motion, self.points)
+        return np.asarray(motion)
 
     def look(self, view: View, scene: Foreground) -> None:
         """Take in the `view` that was coasted to, or the first one."""

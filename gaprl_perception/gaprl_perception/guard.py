@@ -14,6 +14,8 @@ _CELL = 0.008
 """m."""
 _TIP = (0.005, 0.022), (0.4, 1.0)
 """m from the tip, and the share of its score that a grasp keeps there."""
+_EDGE, _PINCH = 0.004, 0.002
+"""m: the width of an object's edge, and how far ahead of the pads' centres it should be."""
 
 
 class GuardedDetector(Detector):
@@ -39,6 +41,8 @@ class GuardedDetector(Detector):
 
     def fit(self, grasps: GraspSet, points: Array, plane: Array) -> GraspSet:
         grasps = super().fit(grasps, points, plane)
+        if np.isfinite(self._tip[3]):
+            grasps = self._pinching(grasps, points)
         scores = grasps.scores * np.interp(grasps.positions @ self._tip[:3] + self._tip[3], *_TIP)
         for row in np.flatnonzero(scores) if len(self._forbidden) else ():
             pose, boxes = grasps.poses[row], self._gripper.boxes(grasps.widths[row])
@@ -46,3 +50,19 @@ class GuardedDetector(Detector):
             local = (self._forbidden - pose[:3, 3]) @ pose[:3, :3]
             scores[row] *= outside_boxes(local, boxes + self._margin * np.array([[-1], [1]])).all()
         return replace(grasps, scores=scores)
+
+    def _pinching(self, grasps: GraspSet, points: Array) -> GraspSet:
+        """Drawn back until the front halves of the pads meet the object's edges.
+
+        No support stops a grasp in the air from going too deep, and linked fingers that touch
+        behind their pads' centres curl round the object and squeeze it out.
+        """
+        poses = grasps.poses.copy()
+        for row in np.flatnonzero(grasps.scores):
+            x, y, z = ((points - poses[row, :3, 3]) @ poses[row, :3, :3]).T
+            between = (abs(x) < grasps.widths[row] / 2) & (abs(y) < self._gripper.finger_width / 2)
+            if (between := between & (abs(z) < self._gripper.palm_depth)).any():
+                x, z = x[between], z[between]
+                edges = np.mean([z[side > side.max() - _EDGE].mean() for side in (x, -x)])
+                poses[row, :3, 3] -= poses[row, :3, 2] * max(_PINCH - edges, 0)
+        return replace(grasps, poses=poses)

@@ -8,6 +8,7 @@ from gaprl_core.poses import Array, clip_norm, invert, transform
 from gaprl_core.prediction import Target
 from gaprl_perception.belief import STEP, TWIST, Belief
 from gaprl_perception.cloud import NOISE
+from gaprl_perception.corners import Corners
 from gaprl_perception.registration import View, align, rough_shift
 
 _BLUR = 0.003
@@ -71,13 +72,15 @@ class MotionFilter:
         self._calm = calm
         self._target = Target(target_id, view.points.mean(0), np.zeros(6))
         self._pose, self._belief, self._grip = np.eye(4), Belief(), 0.0
+        self._corners = Corners()
         self._keyframes, self._surprised = [_Keyframe(view, self._pose, view.eye)], True
         self.seen = self._anchored = view.frame.stamp
         """The stamp of the last view."""
 
     def predict(self, stamp: float) -> Target:
         later = self._target.after(seconds := stamp - self.seen)
-        return Target(later.id, later.position, later.twist, self._belief.speed_sigma(seconds))
+        sigma, steady_for = self._belief.speed_sigma(seconds), self._corners.steady_for(stamp)
+        return Target(later.id, later.position, later.twist, sigma, steady_for)
 
     def pose_at(self, stamp: float) -> Array:
         """The transform (4, 4) that carries anything on the object from its first view to then."""
@@ -86,7 +89,8 @@ class MotionFilter:
     def update(self, view: View) -> None:
         seconds = view.frame.stamp - self.seen
         hidden = float(np.interp(self._grip, (_ROUND, _OVAL), (1, 0))) if self._grip else 0.0
-        prior = self._belief.after(seconds, hidden * self._calm)
+        belief = self._belief._replace(swerves=self._corners.rate(self.seen))
+        prior = belief.after(seconds, hidden * self._calm)
         keyframe, staleness = self._nearest(view, self._stepped(prior))
         age = view.frame.stamp - self._keyframes[0].view.frame.stamp
         unsure = self._surprised or age < _YOUTH
@@ -112,6 +116,8 @@ class MotionFilter:
         self._pose = self._stepped(estimate.belief)
         self._belief = estimate.belief.rebased(position - self._target.position - mean[:3])
         self._target = Target(self._target.id, position, self._belief.twist(min(seconds, _AHEAD)))
+        if age > _YOUTH:
+            self._corners.watch(view.frame.stamp, mean[TWIST][:2], self._belief.chances)
         memory = _RISE if estimate.grip > self._grip else _FALL
         rate = 1 - np.exp(-seconds / memory) if self._grip else 1
         self._grip += rate * (estimate.grip - self._grip)

@@ -68,8 +68,7 @@ class Quarry:
         return Detection(self._stamp, grasps, self.target, self._follower.points)
 
     def coast(self, stamp: float) -> None:
-        self.lock.carry(self.target.motion(stamp - self._stamp))
-        self._follower.coast(stamp)
+        self.lock.carry(self._follower.coast(stamp))
         self._stamp = stamp
 
     def look(self, scene: Foreground, sight: Sight, aloft: Array) -> Array:

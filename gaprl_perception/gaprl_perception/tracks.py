@@ -13,7 +13,7 @@ _MEMORY = 0.08
 """s over which a grasp's pose, width and score are averaged."""
 _GATE = 0.02
 """m. A grasp found farther than this from a track is another grasp."""
-_SENIORITY = 0.4
+_SENIORITY = 0.8
 """How much better the log odds of a new grasp must be, to replace a track like it."""
 
 

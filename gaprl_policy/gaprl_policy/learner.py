@@ -17,7 +17,7 @@ from torch.nn import functional
 
 from gaprl_core.checkpoints import load_checkpoint, save_checkpoint
 from gaprl_policy.encoders import Batch, Encoder
-from gaprl_policy.network import PolicyNet
+from gaprl_policy.network import SPREAD, PolicyNet
 from gaprl_policy.rollouts import Samples
 
 _KIND = "SAC state"
@@ -30,14 +30,12 @@ _CAPACITY = 200_000
 _BATCH = 128
 _CRITIC_RATE = 5e-4
 _SAMPLE = 2000
-"""Decisions on which the actor's first entropy is measured."""
+"""Decisions on which the squashing is measured."""
+_UNIT_ENTROPY = np.sqrt(2 * np.pi * np.e)
 
 
 class Learner:
-    """Trains `network` in place, and keeps the entropy that it starts with on the `example`.
-
-    `stride` decisions make one step.
-    """
+    """Trains `network` in place. `stride` decisions make one step, and `example` has some."""
 
     def __init__(self, network: PolicyNet, example: Samples, stride: int) -> None:
         self._network, self._stride = network, stride
@@ -51,14 +49,14 @@ class Learner:
             tau=0.02,
             gamma=_DISCOUNT,
             ent_coef="auto_0.001",
-            seed=0,
             policy_kwargs={"network": network},
         )
         sac.set_logger(Logger(None, []))
         self.device = sac.device
-        # Squashing takes several nats from a policy that moves fast, so no formula gives this.
+        # Squashing takes several nats from a policy that moves fast, which the target allows for.
         start = {key: torch.from_numpy(example[key][:_SAMPLE]).to(sac.device) for key in _GIVEN}
-        sac.target_entropy = -sac.actor.action_log_prob(start)[1].mean().item()  # type: ignore[arg-type]
+        slopes = 1 - sac.actor(start, deterministic=True) ** 2
+        sac.target_entropy = (slopes * SPREAD * _UNIT_ENTROPY + 1e-7).log().sum(1).mean().item()
         self.auxiliary = 1.0
         """The weight of the stage and goal losses."""
         self.actor_term: Callable[[], Tensor] | None = None

@@ -11,6 +11,7 @@ from gaprl_core.joints import JointHistory
 from gaprl_core.kinematics import Kinematics
 from gaprl_core.messages import CartesianCommand, Detection, JointSample, Phase, PickState
 from gaprl_core.poses import transform
+from gaprl_core.prediction import Target
 from gaprl_core.profile import Profile
 from gaprl_policy.baselines import heuristic, predictive
 from gaprl_policy.network import PolicyNet
@@ -47,7 +48,7 @@ class PolicyStage:
 
     def on_detection(self, detection: Detection) -> None:
         if detection.target and not self._profile.policy.velocity:
-            still = replace(detection.target, twist=np.zeros(6), speed_sigma=0.0)
+            still = Target(detection.target.id, detection.target.position, np.zeros(6))
             detection = replace(detection, target=still)
         self._detection = detection
 

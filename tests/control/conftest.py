@@ -29,7 +29,7 @@ class Cell:
         self.arm = np.array(profile.arm.view if start is None else start, float)
         self.gap = profile.gripper.opening
         self.item, self.thickness, self.velocity = None, 0.04, np.zeros(3)
-        self.gripped = False
+        self.gripped, self.steady_for = False, np.inf
         self.touch_error = self.touch_rise = None
         self.policy, self.sensor = self.chase, lambda sample: sample
         self.setpoints, self.phases = [], []
@@ -95,7 +95,8 @@ class Cell:
 
     def _command(self, twist, engage):
         grasp = Grasp(self.item.copy(), self.thickness + 0.025, 0.9, 1)
-        target = Target(1, self.item[:3, 3].copy(), np.append(self.velocity, np.zeros(3)))
+        middle, pace = self.item[:3, 3].copy(), np.append(self.velocity, np.zeros(3))
+        target = Target(1, middle, pace, 0.0, self.steady_for, middle)
         return CartesianCommand(self.time, self.time - 0.06, twist, grasp, target, engage)
 
     def _move(self):

@@ -61,6 +61,29 @@ def test_the_finish_starts_only_when_asked_and_near(cell, shift, degrees, engage
     assert cell.run(0.05).phase is expected
 
 
+def test_waits_above_a_target_that_is_due_to_swerve_and_dives_once_it_has(cell):
+    cell.place((0.55, -0.2, 0.12), (0, 0.05, 0))
+    cell.steady_for = 0.1
+    cell.start()
+    assert cell.run(5).phase is Phase.MOVE_FORWARD
+    assert cell.phases == PICK[:2] and cell.tool[2, 3] - cell.item[2, 3] > 0.04
+    cell.steady_for = 0.4
+    assert cell.run(0.4, until=Phase.GRASP).phase is Phase.GRASP
+
+
+def test_a_grasp_that_perception_drops_is_kept_through_a_corner(cell):
+    cell.place((0.55, -0.1, 0.12), (0, 0.1, 0))
+    cell.steady_for = 0.0
+    cell.start()
+    cell.run(3, until=Phase.MOVE_FORWARD)
+    cell.policy = lambda: replace(cell.chase(), grasp=None)
+    for _ in range(25):  # The twist that is reported misses this part of the way.
+        cell.item[0, 3] += 0.0008
+        cell.step()
+    cell.steady_for = 0.4
+    assert cell.run(3).reason == "picked" and np.abs(cell.touch_error[:2]).max() < 0.003
+
+
 def test_lines_up_before_it_advances(cell):
     cell.place((0, 0, 0))
     cell.item = cell.tool @ make_pose((0.025, 0, 0.04))

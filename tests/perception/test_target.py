@@ -137,6 +137,15 @@ def test_grasps_keep_to_the_end_that_no_arm_leads_from(taking, yaw):
     assert len(seen.grasps) and ((seen.grasps.positions[:, :2] - tip) @ way).max() < FREE
 
 
+@pytest.mark.parametrize("thickness", [0.008, 0.03])
+def test_a_held_thing_is_pinched_by_the_front_of_the_pads(taking, thickness):
+    parts = (box((0.12, 0.03, thickness)), 0.58), (box((0.7, 0.05, 0.04)), 0.95)
+    for t in STAMPS[:8]:
+        seen = taking.see(t, *((solid, x, 0, 0, 0.12) for solid, x in parts))
+    top = load_profile(SIM_PROFILE).workspace.support + 0.12 + thickness
+    assert -0.015 < top - seen.grasps.positions[0, 2] < 0.003
+
+
 def test_an_arm_with_no_free_end_is_not_grasped(taking):
     for t in STAMPS[:4]:
         assert not len(taking.see(t, (box((0.05, 1.5, 0.04)), 0.53, 0, 0, 0.12)).grasps)

@@ -132,7 +132,7 @@ def test_the_belief_turns_agile_only_in_a_bend_and_then_does_not_lag(bend, agile
 
 
 def test_moving_the_pivot_keeps_the_same_rigid_motion():
-    spinning = Belief(np.tile(np.eye(15)[11], (2, 1)))
+    spinning = Belief(np.tile(np.eye(15)[11], (3, 1)))
     assert spinning.rebased(np.array([0.1, 0, 0])).mean[TWIST] == pytest.approx(
         [0, 0.1, 0, 0, 0, 1]
     )

@@ -1,4 +1,4 @@
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 import pytest
@@ -34,7 +34,12 @@ def assert_same(a, b):
 
 
 @pytest.mark.parametrize(
-    "detection", [Detection(12.345, GRASPS, TARGET), Detection(0.0, GraspSet.empty(), None)]
+    "detection",
+    [
+        Detection(12.345, GRASPS, TARGET),
+        Detection(1.0, GRASPS, replace(TARGET, steady_for=np.float32(-0.25), anchor=np.ones(3))),
+        Detection(0.0, GraspSet.empty(), None),
+    ],
 )
 def test_a_detection_survives_dds(graph, detection):
     message = graph.carry(ros.detection_to_msg(detection, "base_link"))

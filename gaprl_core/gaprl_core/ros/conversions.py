@@ -1,5 +1,6 @@
 """Between the stages' messages and those of gaprl_msgs."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -155,6 +156,8 @@ def _target_to_msg(target: Target | None) -> list[msg.Target]:
             position=Point(**_xyz(target.position)),
             twist=_twist_to_msg(target.twist),
             speed_sigma=float(target.speed_sigma),
+            steady_for=[] if target.steady_for == math.inf else [float(target.steady_for)],
+            anchor=[] if target.anchor is None else [Point(**_xyz(target.anchor))],
         )
     ]
 
@@ -164,4 +167,6 @@ def _target_from_msg(targets: Sequence[msg.Target]) -> Target | None:
         return None
     (target,) = targets
     position, twist = vector_from_msg(target.position), _twist_from_msg(target.twist)
-    return Target(target.id, position, twist, target.speed_sigma)
+    steady_for = next(iter(target.steady_for), math.inf)
+    anchor = next(map(vector_from_msg, target.anchor), None)
+    return Target(target.id, position, twist, target.speed_sigma, steady_for, anchor)
