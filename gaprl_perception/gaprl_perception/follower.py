@@ -12,7 +12,7 @@ from gaprl_core.prediction import Target
 from gaprl_core.profile import Perception
 from gaprl_perception.explorer import explore
 from gaprl_perception.foreground import Foreground
-from gaprl_perception.log.detector import Detector
+from gaprl_perception.guard import GuardedDetector
 from gaprl_perception.memory import ShapeMemory
 from gaprl_perception.motion import MotionFilter
 from gaprl_perception.registration import View
@@ -29,7 +29,7 @@ class Follower:
     """The target and each of its grasps take their id from `ids`."""
 
     def __init__(
-        self, detector: Detector, ids: Iterator[int], view: View, settings: Perception
+        self, detector: GuardedDetector, ids: Iterator[int], view: View, settings: Perception
     ) -> None:
         self._detector, self._settings = detector, settings
         self._motion = MotionFilter(next(ids), view)
@@ -86,6 +86,8 @@ class Follower:
         rows = np.arange(len(tracks.grasps))
         again = proposals.nearest(rows, tracks.grasps.poses)
         tracks.confirm(detector.fit(again, scene.points, scene.plane), self.centres[rows], seconds)
+        # A track outlives the detector's doubts, but not the news that a hand is there.
+        tracks.grasps = detector.vetted(tracks.grasps)
         fresh, regions = proposals.best(self._settings.grasps + _SPARE)
         odds = partial(detector.odds, down=_DOWN)
         tracks.admit(detector.fit(fresh, scene.points, scene.plane), self.centres[regions], odds)

@@ -44,6 +44,11 @@ class GuardedDetector(Detector):
         if np.isfinite(self._tip[3]):
             grasps = self._pinching(grasps, points)
         scores = grasps.scores * np.interp(grasps.positions @ self._tip[:3] + self._tip[3], *_TIP)
+        return self.vetted(replace(grasps, scores=scores))
+
+    def vetted(self, grasps: GraspSet) -> GraspSet:
+        """With no score left for those that touch what is forbidden."""
+        scores = grasps.scores.copy()
         for row in np.flatnonzero(scores) if len(self._forbidden) else ():
             pose, boxes = grasps.poses[row], self._gripper.boxes(grasps.widths[row])
             boxes[0, 0, 0] = boxes[1, 0, 0]  # All that the pads close on.

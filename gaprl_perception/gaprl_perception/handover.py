@@ -21,6 +21,8 @@ _CUT = 0.08
 """m: the widest gap between two pieces of one arm."""
 _END, _BEYOND = 0.015, 0.03
 """m: the length of an end, and how far past it there must be nothing for it to be free."""
+_ARM = 0.14, 1.8
+"""The least length in m, and length over width, at which the points show where the arm leads."""
 _RISE = 0.5
 """Of the way to the tip, for each m along the support. A tall thing is held below its top."""
 
@@ -44,10 +46,13 @@ def towards_tip(points: Array, sight: Sight, bounds: Array) -> Array | None:
     """The unit vector (3,) from the arm to the free end of the held `points` (N, 3).
 
     The arm's end is the one that leaves the view or the workspace's `bounds` (2, 3). None unless
-    just one does.
+    just one does, and enough of the arm is in view.
     """
-    axis = np.append(np.linalg.eigh(np.cov(points[:, :2].T))[1][:, 1], 0)
-    free = []
+    axes = np.linalg.eigh(np.cov(points[:, :2].T))[1]
+    width, length = np.ptp(points[:, :2] @ axes, axis=0)
+    if length < max(_ARM[0], _ARM[1] * width):
+        return None
+    axis, free = np.append(axes[:, 1], 0), []
     for way in (axis, -axis):
         along = points @ way
         beyond = points[along > along.max() - _END] + _BEYOND * way

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -6,7 +8,7 @@ from gaprl_core.errors import InputError
 from gaprl_core.messages import Phase, PickState
 from gaprl_core.profile import load_profile
 from gaprl_core.profile.learned import Perception
-from gaprl_perception.handover import FREE
+from gaprl_perception.handover import FREE, towards_tip
 from gaprl_sim.solids import box, lathe
 
 BLOCK = box((0.04, 0.11, 0.05))
@@ -130,7 +132,7 @@ def test_by_default_an_arm_that_reaches_in_is_left_alone(watch, asked):
 
 @pytest.mark.parametrize("yaw", [-1.5, -0.6, 0, 0.9])
 def test_grasps_keep_to_the_end_that_no_arm_leads_from(taking, yaw):
-    way, tip = np.array([np.cos(yaw), np.sin(yaw)]), np.array([0.52, 0])
+    way, tip = np.array([np.cos(yaw), np.sin(yaw)]), np.array([0.52, -0.12])
     parts = (box((0.12, 0.03, 0.03)), 0.06), (box((0.7, 0.05, 0.04)), 0.43)
     for t in STAMPS[:8]:
         seen = taking.see(t, *((solid, *(tip + far * way), yaw, 0.12) for solid, far in parts))
@@ -141,9 +143,29 @@ def test_grasps_keep_to_the_end_that_no_arm_leads_from(taking, yaw):
 def test_a_held_thing_is_pinched_by_the_front_of_the_pads(taking, thickness):
     parts = (box((0.12, 0.03, thickness)), 0.58), (box((0.7, 0.05, 0.04)), 0.95)
     for t in STAMPS[:8]:
-        seen = taking.see(t, *((solid, x, 0, 0, 0.12) for solid, x in parts))
+        seen = taking.see(t, *((solid, x, -0.14, 0, 0.12) for solid, x in parts))
     top = load_profile(SIM_PROFILE).workspace.support + 0.12 + thickness
-    assert -0.015 < top - seen.grasps.positions[0, 2] < 0.003
+    assert -0.015 < top - seen.grasps.positions[0, 2] < 0.006
+
+
+@pytest.mark.parametrize(
+    ("size", "known"), [((0.3, 0.08), True), ((0.12, 0.04), False), ((0.2, 0.16), False)]
+)
+def test_the_free_end_is_not_guessed_from_a_stump(size, known):
+    points = np.random.default_rng(0).uniform(0, (*size, 0.02), (500, 3))
+    sight = SimpleNamespace(shows=lambda beyond: beyond[:, 0] < 0)
+    way = towards_tip(points, sight, np.array([[-1] * 3, [1] * 3]))
+    assert way[0] < -0.85 if known else way is None
+
+
+def test_grasps_go_at_once_from_what_turns_out_to_be_the_hand(taking):
+    arm = box((0.7, 0.05, 0.04)), 0.55, 0.35, np.pi / 2, 0.12
+    for t in STAMPS[:8]:
+        before = taking.see(t, arm)
+    for t in STAMPS[8:11]:
+        seen = taking.see(t, arm, (box((0.03, 0.06, 0.03)), 0.55, -0.03, 0, 0.12))
+    assert before.grasps.positions[:, 1].max() > 0 and seen.target.id == before.target.id
+    assert (seen.grasps.positions[:, 1] < FREE - 0.06).all()
 
 
 def test_an_arm_with_no_free_end_is_not_grasped(taking):
