@@ -26,6 +26,8 @@ _LINED_UP = 0.005, math.radians(5)
 """m across the approach, and rad."""
 _ARRIVED = 0.006, 0.0007
 """m along the approach, which the tool covers before the pads touch: with room, and without."""
+_HURRIED = 0.02
+"""m. Likewise, with room, if the pads must bite before the target's next swerve."""
 _FLAT, _TALL = (0.025, 0.004), (0.06, 0.012)
 """m/s at which, and m by which, the tool rises as the pads bite: a flat object, and a tall one."""
 _DEEP = 0.005, 0.025
@@ -108,7 +110,9 @@ class Finish:
         self.waiting = not self._may_dive(time, along)
         back = _HOVER if self.waiting else min(_FUNNEL * aside, max(along, 0.0))
         error[:3] -= approach * back
-        there = aside == 0 and -_ARRIVED[0] < along < _ARRIVED[self._tight]
+        hurried = self._target.steady_for < math.inf and not (self._tight or self.waiting)
+        short = _HURRIED if hurried else _ARRIVED[self._tight]
+        there = aside == 0 and -_ARRIVED[0] < along < short
         if there and self._tight:
             self._rising = time
         return self._closing(error), there and not self._tight

@@ -71,6 +71,17 @@ def test_waits_above_a_target_that_is_due_to_swerve_and_dives_once_it_has(cell):
     assert cell.run(0.4, until=Phase.GRASP).phase is Phase.GRASP
 
 
+@pytest.mark.parametrize(("steady_for", "least", "most"), [(np.inf, 0, 0.012), (0.4, 0.014, 0.03)])
+def test_closing_starts_on_the_way_down_only_before_a_swerve(cell, steady_for, least, most):
+    cell.place((0.55, -0.1, 0.12), (0, 0.05, 0))
+    cell.steady_for = steady_for
+    cell.start()
+    cell.run(5, until=Phase.GRASP)
+    pads = cell.tool[2, 3] + cell.profile.gripper.setback(cell.gap)
+    assert least < pads - cell.item[2, 3] < most
+    assert cell.run(3).reason == "picked" and np.abs(cell.touch_error).max() < 0.006
+
+
 def test_a_grasp_that_perception_drops_is_kept_through_a_corner(cell):
     cell.place((0.55, -0.1, 0.12), (0, 0.1, 0))
     cell.steady_for = 0.0
