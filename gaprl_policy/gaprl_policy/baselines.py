@@ -7,9 +7,9 @@ from gaprl_core.grasps import grasp_errors
 from gaprl_core.poses import Array, log_rotation
 from gaprl_policy.observation import Action, Situation
 
-_GAIN, _SHARE = 5.5, 0.6
+_GAIN, _SHARE = 8.0, 0.6
 """The share of an error that is closed in each s, and at most in each step."""
-_SPEED, _TURN_RATE = 0.5, 1.45
+_SPEED, _TURN_RATE = 0.6, 1.5
 """m/s and rad/s, relative to the object."""
 _NEAREST, _FARTHEST = 0.036, 0.16
 """m behind the grasp: the two ends of the funnel that the tool comes down."""
@@ -48,7 +48,7 @@ def funnel(situation: Situation, origin: Array, twist: Array) -> Array:
     aside, angles = _norms(across := offsets - ahead * approaches), _norms(turns)
 
     # It comes close only once it is lined up, so that the fingers straddle the object.
-    astray = 2 * np.maximum(aside - 0.008, 0) + 0.15 * np.maximum(angles - 0.14, 0)
+    astray = np.maximum(aside - 0.008, 0) + 0.08 * np.maximum(angles - 0.14, 0)
     behind = np.minimum(_NEAREST + astray, _FARTHEST)
     riding = twist[:3] + np.cross(twist[3:], situation.grasps.positions - origin)
     # Fingers that are out of line and already down beside the object draw back first.

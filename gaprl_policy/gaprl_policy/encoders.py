@@ -47,28 +47,35 @@ class Encoder(nn.Module):
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Features of each element (B, M, width), and of the set (B, width) without its padding."""
-        positions, features, mask = self._elements(batch)
+        positions, features, real = self._elements(batch)
         places = [torch.tanh(positions / scale) for scale in _SCALES]
-        states = batch["state"][:, None].expand(-1, mask.shape[1], -1)
-        each = self.element(torch.cat([features, *places, states], -1))
-        return each, each.masked_fill(mask[..., None] == 0, -1.0).max(1).values
+        states = batch["state"][real.nonzero()[:, 0]]
+        encoded = self.element(torch.cat([features, *places, states], -1))
+        # No feature is this low, so the padding is never pooled.
+        each = encoded.new_full((*real.shape, encoded.shape[1]), -1.0).index_put((real,), encoded)
+        return each, each.max(1).values
 
     def _elements(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-        """Their positions (B, M, 3) in m, what else is known of them, and their mask (B, M)."""
-        turns, centres = batch["poses"][..., :3], batch["poses"][..., 3]
-        traits, mask = batch["traits"], batch["mask"]
+        """Their positions (E, 3) in m, what else is known of them, and their mask (B, M).
+
+        Padding is left out, as it is often most of a batch.
+        """
         if self._kind == "points":
-            cloud = batch["cloud"]
-            velocity = traits[:, :1] * (torch.arange(TRAITS, device=traits.device) < 3)
-            return cloud, velocity.expand(-1, cloud.shape[1], -1), torch.ones_like(cloud[..., 0])
+            cloud, traits = batch["cloud"], batch["traits"][:, 0]
+            velocity = traits * (torch.arange(TRAITS, device=traits.device) < 3)
+            real = torch.ones_like(cloud[..., 0], dtype=torch.bool)
+            return cloud[real], velocity.repeat_interleave(cloud.shape[1], 0), real
+        real = batch["mask"] != 0
+        poses, traits = batch["poses"][real], batch["traits"][real]
+        turns, centres = poses[..., :3], poses[..., 3]
         if self._kind == "poses":
-            return centres, torch.cat([turns[..., ::2].flatten(2), traits], -1), mask
+            return centres, torch.cat([turns[..., ::2].flatten(1), traits], -1), real
         # Relative to their group's centre, in standard deviations.
         groups = self.template @ turns.mT
         if self._kind == "pointnet":
-            traits, mask = (x.repeat_interleave(len(self.template), 1) for x in (traits, mask))
-            return (groups * _SIGMA + centres[:, :, None]).flatten(1, 2), traits, mask
-        return centres, torch.cat([self.points(groups).max(2).values, traits], -1), mask
+            points, count = (groups * _SIGMA + centres[:, None]).flatten(0, 1), len(self.template)
+            return points, traits.repeat_interleave(count, 0), real.repeat_interleave(count, 1)
+        return centres, torch.cat([self.points(groups).max(1).values, traits], -1), real
 
 
 def _outline(count: int) -> Tensor:
