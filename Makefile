@@ -29,10 +29,10 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: $(BUILT) | $(BIN)/pip
-	$(BIN)/pip install --constraint requirements.lock --editable '.[sim,dev]'
+	$(BIN)/pip install --constraint requirements.lock --editable '.[sim,realsense,dev]'
 	touch $@
 
 # Resolves pyproject.toml afresh, installing nothing.
 lock: $(BIN)/pip
-	$(BIN)/pip install --quiet --dry-run --ignore-installed --report .venv/report.json '.[sim,dev]'
+	$(BIN)/pip install --quiet --dry-run --ignore-installed --report .venv/report.json '.[sim,realsense,dev]'
 	$(BIN)/python packaging/lock.py .venv/report.json > requirements.lock

@@ -16,7 +16,7 @@
   <exec_depend>python3-trimesh-pip</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
-  <!-- From pip, as rosdep has no key for them: pypcd4, tifffile. -->
+  <!-- From pip, as rosdep has no key for them: pypcd4, tifffile, and pyrealsense2 for the camera node. -->
 
   <export>
     <build_type>ament_python</build_type>

@@ -11,5 +11,10 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    entry_points={"console_scripts": ["perception = gaprl_perception.node:main"]},
+    entry_points={
+        "console_scripts": [
+            "camera = gaprl_perception.camera.node:main",
+            "perception = gaprl_perception.node:main",
+        ]
+    },
 )

@@ -7,6 +7,9 @@ import numpy as np
 
 from gaprl_core.poses import Array
 
+DEPTH_FRAME = "camera_depth_optical_frame"
+"""The optical frame's name in realsense-ros, for a camera with the default name."""
+
 
 class Intrinsics(NamedTuple):
     """Focal lengths and principal point, in pixels."""

@@ -54,6 +54,11 @@ class PerceptionNode(StageNode):
     def _on_image(self, image: Image) -> None:
         if self._info is None:
             return self.warn(f"waiting for {self.profile.camera.info_topic}")
+        if (placed := self.profile.calibration.frame) not in (None, image.header.frame_id):
+            return self.warn(
+                f"ignoring depth in '{image.header.frame_id}', as the calibration is of "
+                f"'{placed}'; give camera.depth_topic in that frame, or calibrate this one"
+            )
         if len(self._waiting) == self._waiting.maxlen:
             self.warn(_SKEWED)
         try:

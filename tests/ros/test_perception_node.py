@@ -32,3 +32,13 @@ def test_an_image_waits_for_its_joints_and_only_the_newest_is_answered(graph):
     later = [stamp for a in answers if (stamp := time_from_msg(a.header.stamp)) > 10]
     assert later == [pytest.approx(10.06)]
     assert (answers[-1].header.frame_id, answers[-1].grasps) == ("base_link", [])
+
+
+def test_depth_in_a_frame_that_was_not_calibrated_is_ignored(graph):
+    drivers, node, warnings = Drivers(graph.node, URDF), graph.add(PerceptionNode()), []
+    node.profile = node.profile.changed(calibration={"frame": "camera_color_optical_frame"})
+    node.warn = warnings.append
+    frame = DepthFrame(11.0, np.zeros(SHAPE, np.uint16), SCALE, d435_intrinsics())
+    joints = JointSample(10.0, np.array(node.profile.arm.view), 0.0)
+    graph.until(lambda: "ignoring depth" in str(warnings), lambda: drivers.publish(joints, frame))
+    assert not node._waiting

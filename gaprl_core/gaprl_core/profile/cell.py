@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from gaprl_core.poses import Array, pose_from_quaternion
 from gaprl_core.profile.section import Extent, Offset, Section
@@ -66,6 +66,10 @@ class Camera(Section):
     info_topic: str = "/camera/camera/depth/camera_info"
     size: tuple[Extent, Extent, Extent] = (0.09, 0.025, 0.025)
     """m along the optical frame's axes: the housing, which lies behind that frame."""
+    serial: str | None = Field(None, coerce_numbers_to_str=True)
+    """Of the RealSense that the camera node opens. Needed only if there are several."""
+    stream: tuple[PositiveInt, PositiveInt, PositiveInt] = (848, 480, 30)
+    """The width and height in pixels, and the rate in Hz, that the camera node asks for."""
 
 
 class Workspace(Section):

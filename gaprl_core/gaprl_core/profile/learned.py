@@ -4,19 +4,12 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import AfterValidator, Field, ValidationInfo
+from pydantic import AfterValidator, Field
 
 from gaprl_core.poses import Array
-from gaprl_core.profile.section import Section
+from gaprl_core.profile.section import Section, beside_profile
 
-
-def _beside_profile(path: Path, info: ValidationInfo) -> Path:
-    """A launched node's working directory is arbitrary, so paths start at the profile's folder."""
-    folder: Path = info.context["folder"] if info.context else Path()
-    return folder / path.expanduser()
-
-
-Weights = Annotated[Path, AfterValidator(_beside_profile)]
+Weights = Annotated[Path, AfterValidator(beside_profile)]
 PolicyName = Literal["ggn", "predictive", "heuristic"]
 
 

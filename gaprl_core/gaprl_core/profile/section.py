@@ -1,14 +1,21 @@
 """What every section of a profile has in common."""
 
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
 Offset = Annotated[float, Field(ge=-1, le=1)]
 """m, on the arm's wrist. The bounds refuse centimetres and millimetres."""
 Extent = Annotated[float, Field(gt=0, le=1)]
 """m: a side of something that the wrist carries."""
+
+
+def beside_profile(path: Path, info: ValidationInfo) -> Path:
+    """A launched node's working directory is arbitrary, so paths start at the profile's folder."""
+    folder: Path = info.context["folder"] if info.context else Path()
+    return folder / path.expanduser()
 
 
 class Section(BaseModel):

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,8 @@ from gaprl_core.profile import load_profile
 
 POLL = 0.2
 """s. The longest sleep in the executor, which Python's signal handlers cannot interrupt."""
+WARNING_PERIOD = 10.0
+"""s of wall time."""
 
 
 class CellNode(Node):
@@ -32,6 +35,17 @@ class CellNode(Node):
         # Not the cheaper EventsExecutor: on simulated time it can fire a timer twice, then skip it.
         self._spinner = SingleThreadedExecutor()
         self._spinner.add_node(self)
+        self._quiet_until = 0.0
+
+    def now(self) -> float:
+        """s on the ROS clock."""
+        return float(self.get_clock().now().nanoseconds / 1e9)
+
+    def warn(self, text: str) -> None:
+        """Log a fault that may recur with every message, without flooding the log."""
+        if (now := time.monotonic()) >= self._quiet_until:
+            self._quiet_until = now + WARNING_PERIOD
+            self.get_logger().warning(text)
 
     def option(self, name: str) -> Any:
         """Declare a parameter that is fixed at start. None if it is unset or empty."""

@@ -11,11 +11,8 @@ from gaprl_core.messages import JointSample, PickState
 from gaprl_core.ros import topics
 from gaprl_core.ros.conversions import state_from_msg
 from gaprl_core.ros.joints import JointAssembler
-from gaprl_core.ros.process import CellNode
+from gaprl_core.ros.process import WARNING_PERIOD, CellNode
 from gaprl_msgs import msg
-
-_WARNING_PERIOD = 10.0
-"""s of wall time."""
 
 
 class StageNode(CellNode):
@@ -23,18 +20,7 @@ class StageNode(CellNode):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._quiet_until = 0.0
         self.kinematics = Kinematics(self._await_urdf(), self.profile.arm)
-
-    def now(self) -> float:
-        """s on the ROS clock."""
-        return float(self.get_clock().now().nanoseconds / 1e9)
-
-    def warn(self, text: str) -> None:
-        """Log a fault that may recur with every message, without flooding the log."""
-        if (now := time.monotonic()) >= self._quiet_until:
-            self._quiet_until = now + _WARNING_PERIOD
-            self.get_logger().warning(text)
 
     def subscribe_joints(self, on_joints: Callable[[JointSample], None]) -> None:
         assembler = JointAssembler(self.profile)
@@ -60,7 +46,7 @@ class StageNode(CellNode):
         self.create_subscription(
             String, topics.ROBOT_DESCRIPTION, lambda m: received.append(m), topics.LATCHED
         )
-        overdue = time.monotonic() + _WARNING_PERIOD
+        overdue = time.monotonic() + WARNING_PERIOD
         while not received:
             self.spin_once()
             if time.monotonic() > overdue:

@@ -6,7 +6,7 @@ import numpy as np
 from sensor_msgs.msg import CameraInfo, Image, JointState
 from std_msgs.msg import Float64MultiArray, String
 
-from gaprl_core.camera import DepthFrame
+from gaprl_core.camera import DEPTH_FRAME, DepthFrame
 from gaprl_core.errors import GaprlError
 from gaprl_core.messages import JointSample, Setpoint
 from gaprl_core.ros import topics
@@ -14,7 +14,6 @@ from gaprl_core.ros.depth import frame_to_msgs
 from gaprl_core.ros.joints import joints_to_msg
 from gaprl_core.ros.process import CellNode
 
-_OPTICAL_FRAME = "camera_depth_optical_frame"
 _JOINT_QUEUE = 100
 
 
@@ -40,7 +39,7 @@ class Drivers:
             )
         self._joints.publish(joints_to_msg(joints, self._profile))
         if frame is not None:
-            image, info = frame_to_msgs(frame, _OPTICAL_FRAME)
+            image, info = frame_to_msgs(frame, DEPTH_FRAME)
             self._info.publish(info)
             self._depth.publish(image)
 
