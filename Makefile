@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= $(firstword $(shell for v in 3.14 3.13 3.12; do command -v python$$v; done) python3)
 BIN := .venv/bin
 
 # What the install copies or builds. Python sources are used where they lie.

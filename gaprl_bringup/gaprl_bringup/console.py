@@ -8,9 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from datetime import timedelta
 from operator import length_hint
-from typing import Any, TextIO, TypeVar
-
-T = TypeVar("T")
+from typing import Any, TextIO
 
 _LOG_INTERVAL = 10.0
 """s between progress lines when standard error is a file or a pipe."""
@@ -19,7 +17,7 @@ _results: TextIO | None = None
 """The real standard output, inside `results_only`."""
 
 
-def progress(iterable: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+def progress[T](iterable: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     """Yield from `iterable`, with a bar on a terminal and occasional plain lines in a log."""
     show = _with_bar if sys.stderr.isatty() else _with_lines
     return show(iterable, description, total or length_hint(iterable) or None)
@@ -50,7 +48,7 @@ def results_only() -> Iterator[None]:
             _results = None
 
 
-def _with_bar(iterable: Iterable[T], description: str, total: int | None) -> Iterator[T]:
+def _with_bar[T](iterable: Iterable[T], description: str, total: int | None) -> Iterator[T]:
     from rich import progress as bars
     from rich.console import Console
 
@@ -66,7 +64,7 @@ def _with_bar(iterable: Iterable[T], description: str, total: int | None) -> Ite
         yield from bar.track(iterable, total, description=description)
 
 
-def _with_lines(iterable: Iterable[T], description: str, total: int | None) -> Iterator[T]:
+def _with_lines[T](iterable: Iterable[T], description: str, total: int | None) -> Iterator[T]:
     start = time.monotonic()
 
     def log(done: int) -> float:

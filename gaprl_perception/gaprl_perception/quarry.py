@@ -75,7 +75,7 @@ class Quarry:
         """Returns a mask (N,) of its points. `aloft` (N,) marks those that are held in the air."""
         mask, strayed = self.lock.find(scene, sight)
         if not mask.any():
-            self._missing = sight.shows(self.lock.own).mean() > 0.5
+            self._missing = bool(sight.shows(self.lock.own).mean() > 0.5)
             return mask
         points, forbidden, end = scene.points[mask], self.lock.rest, NO_PLANE
         heights = scene.heights(points)

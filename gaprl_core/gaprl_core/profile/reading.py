@@ -2,7 +2,6 @@
 
 import reprlib
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
@@ -11,8 +10,6 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
 from gaprl_core.errors import InputError
-
-Model = TypeVar("Model", bound=BaseModel)
 
 _UNITS = "metres, radians and seconds"
 _REMEDIES = {
@@ -27,7 +24,7 @@ _REMEDIES = {
 """By Pydantic's type of error, where its own words would not say what to type."""
 
 
-def read(path: Path, model: type[Model], noun: str) -> Model:
+def read[Model: BaseModel](path: Path, model: type[Model], noun: str) -> Model:
     """Messages call the file a `noun`."""
     try:
         document = YAML(typ="safe", pure=True).load(path.read_bytes())

@@ -45,7 +45,7 @@ class LocalGraspNet(Network):
         )
         for layer in (*list(self.backbone)[::2], self.shape):
             nn.init.kaiming_normal_(layer.get_parameter("weight"))
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, pillars: Tensor, context: Tensor) -> Tensor:
         """Outputs (K, 5, orientations) as `anchors` lays them out, with the score as a logit."""
