@@ -39,6 +39,7 @@ _FAULTS = (
     "is at a joint's stop; choose another",
     "makes the robot touch itself or the support; choose another, or correct limits.link_radii",
     "is too near a singularity; bend the elbow and the wrist further",
+    "puts the robot in a box of workspace.keep_out; correct one of them",
 )
 
 
@@ -58,11 +59,11 @@ class Supervisor:
         posture = kinematics.posture(view)
         groups = self._margins(view, posture, Solver(posture.jacobian), gaps)
         for fault, (margins, _) in zip(_FAULTS, groups, strict=True):
-            if margins.min() < 0:
+            if margins.min(initial=0) < 0:
                 raise InputError(f"arm.view: {fault}")
         # Joints and singular values brake gently, as the tool may be a long lever away.
         slowest = min(self._limits.acceleration, self._limits.turn_acceleration / 4)
-        shares = np.repeat([1.0, 0.6, 1.0, 0.25], [len(margins) for margins, _ in groups])
+        shares = np.repeat([1.0, 0.6, 1.0, 0.25, 1.0], [len(margins) for margins, _ in groups])
         self._braking = _BRAKING * slowest * shares
         self._allowance = np.full(len(shares), -np.inf)
 
@@ -121,6 +122,7 @@ class Supervisor:
             (((positions - self._stops) * _SIDES).ravel(), self._joint_rows),
             self.body.margins(posture, gaps),
             (values - self._limits.singular_value, gradients),
+            self.body.keep_out.margins(posture, gaps),
         ]
 
     def _bounds(

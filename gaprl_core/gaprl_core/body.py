@@ -6,6 +6,7 @@ from itertools import combinations, pairwise, product
 import numpy as np
 from numba import njit
 
+from gaprl_core.keep_out import Capsule, KeepOut
 from gaprl_core.kinematics import Kinematics, Posture
 from gaprl_core.poses import Array, invert, transform
 from gaprl_core.profile import Profile
@@ -15,6 +16,8 @@ _NEIGHBOURS = 2
 """Links within this many joints of each other touch by design, and are not checked."""
 _CLEARANCE = 0.005
 """m kept round every capsule."""
+_HOUSING = 0.02
+"""m by which a joint's housing may stand out past the arm's capsules, away from the other links."""
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 
 
@@ -36,6 +39,9 @@ class Body:
             [transform(invert(view.base_from_links[link]), ends) for link, ends, _ in capsules]
         )
         radii = np.array([radius for _, _, radius in capsules])
+        outer = radii + _HOUSING * (np.arange(len(links)) < len(arm))
+        carried = list(zip(links, self._ends, outer, strict=True))
+        self.keep_out = KeepOut(profile, kinematics, carried[:-1])
 
         pairs = list(combinations(range(len(links)), 2))
         # The camera stands out to one side, where the wrist can fold on to it.
@@ -46,7 +52,7 @@ class Body:
         self._between = moves[self._pairs[:, 1]] & ~moves[self._pairs[:, 0]]
         # The base may stand below the support, and the gripper's corners are checked instead.
         self._above = np.flatnonzero(links > _NEIGHBOURS)[:-1]
-        self._heights = np.repeat(self._support + radii[self._above] + _CLEARANCE, 2)
+        self._heights = np.repeat(self._support + outer[self._above] + _CLEARANCE, 2)
         self._lifts = np.repeat(moves[self._above], 2, axis=0)
 
     def headroom(self, base_from_tool: Array, gaps: tuple[float, float]) -> float:
@@ -95,13 +101,8 @@ def _corners(gripper: Gripper, gap: float) -> Array:
     return np.asarray(corners - (0.0, 0.0, gripper.setback(gap)))
 
 
-_Capsule = tuple[int, Array, float]
-"""The link that carries it, its ends (2, 3) in the base frame, and its radius."""
-
-
-def _arm_capsules(
-    view: Posture, kinematics: Kinematics, radii: tuple[float, ...]
-) -> list[_Capsule]:
+def _arm_capsules(view: Posture, kinematics: Kinematics, radii: tuple[float, ...]) -> list[Capsule]:
+    """In the base frame, as are the tool's."""
     frames = view.base_from_links
     centres = [transform(f, c) for f, c in zip(frames, kinematics.mass_centres, strict=True)]
     path = [(0, frames[0, :3, 3])]
@@ -116,7 +117,7 @@ def _arm_capsules(
     ]
 
 
-def _tool_capsules(view: Posture, profile: Profile, link: int) -> tuple[_Capsule, _Capsule]:
+def _tool_capsules(view: Posture, profile: Profile, link: int) -> tuple[Capsule, Capsule]:
     """The camera's and the gripper's."""
     x, y, z = np.array(profile.camera.size) / 2
     base_from_camera = view.base_from_tool @ profile.calibration.pose

@@ -14,6 +14,7 @@ from gaprl_core.messages import Detection, JointSample, Phase, PickState
 from gaprl_core.poses import Array, invert, make_pose
 from gaprl_core.profile import Profile
 from gaprl_perception.choice import Request, best_point, survey_grasps
+from gaprl_perception.cloud import outside_boxes
 from gaprl_perception.collision import distinct
 from gaprl_perception.fixtures import FIXTURE, without_fixtures
 from gaprl_perception.foreground import Foreground, foreground
@@ -35,6 +36,7 @@ _PATIENCE = (0.3, 2.0)
 class PerceptionStage:
     def __init__(self, profile: Profile, kinematics: Kinematics) -> None:
         self._profile, self._kinematics = profile, kinematics
+        self._keep_out = profile.workspace.keep_out_bounds
         self._hand_eye = HandEye(profile)
         self._detector = GuardedDetector(profile.perception.weights, profile.gripper)
         self._joints = JointHistory()
@@ -124,6 +126,7 @@ class PerceptionStage:
         # The gripper's shadow cuts an arm into pieces, and none of them is an object by itself.
         labels = np.where(held, scene.labels.max(initial=0) + 1, scene.labels)
         labels = without_fixtures(scene.points, labels, ~held)
+        labels = np.where(outside_boxes(scene.points, self._keep_out), labels, FIXTURE)
         if not self._profile.perception.handover:
             labels, held = np.where(held, FIXTURE, labels), np.zeros_like(held)
         scene = scene._replace(labels=labels)

@@ -47,16 +47,18 @@ class Reach:
         first = self._answers.get((grasp.id, False))
         key = grasp.id, first is not None and bool(first[1] @ grasp.pose[:3, 0] < 0)
         if key not in self._answers:
-            self._answers[key] = now, grasp.pose[:3, 0], self._reaches(grasp.pose, positions)
+            self._answers[key] = now, grasp.pose[:3, 0], self._reaches(grasp, positions)
         return self._answers[key][2]
 
-    def _reaches(self, base_from_grasp: Array, positions: Array) -> bool:
+    def _reaches(self, grasp: Grasp, positions: Array) -> bool:
         kinematics = self._kinematics
         for _ in range(_STEPS):
-            error = pose_error(kinematics.base_from_tool(positions), base_from_grasp)
+            error = pose_error(kinematics.base_from_tool(positions), grasp.pose)
             if error @ error < _CLOSE**2:
                 inside = np.all((kinematics.lower < positions) & (positions < kinematics.upper))
-                return bool(inside) and self._body.room(kinematics.posture(positions)) > _ROOM
+                posture, gaps = kinematics.posture(positions), (grasp.width, grasp.width)
+                free = (self._body.keep_out.margins(posture, gaps)[0] > 0).all()
+                return bool(inside and free) and self._body.room(posture) > _ROOM
             jacobian = kinematics.jacobian(positions)
             step = jacobian.T @ np.linalg.solve(jacobian @ jacobian.T + _DAMPING * np.eye(6), error)
             positions = positions + clip_norm(step, 1.0)

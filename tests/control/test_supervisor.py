@@ -10,6 +10,8 @@ from gaprl_control.servo import Servo
 from gaprl_core.errors import InputError
 from gaprl_core.kinematics import Kinematics
 from gaprl_core.poses import log_rotation, transform
+from gaprl_sim.cell import _add_camera
+from gaprl_sim.robot import ARM, GRIPPER, robot_spec
 
 PERIOD = 0.008
 OPEN = (0.085, 0.085)
@@ -228,3 +230,51 @@ def test_a_view_that_breaks_a_limit_is_refused(profile, urdf, section, fields, c
     profile = changed(profile, section, **fields)
     with pytest.raises(InputError, match=f"arm.view: .*{cause}"):
         Servo(profile, Kinematics(urdf, profile.arm))
+
+
+FITTINGS = [
+    {"x": (0.66, 0.665), "y": (-1, 1), "z": (0, 0.16)},  # A rail, thinner than any finger.
+    {"x": (0.4, 0.42), "y": (0.24, 0.26), "z": (0, 1.0)},  # A post.
+    {"x": (0.2, 0.9), "y": (-0.5, -0.45), "z": (0, 0.5)},  # A wall.
+    {"x": (-0.3, 0.9), "y": (-0.6, 0.6), "z": (0.78, 0.8)},  # A roof.
+]
+
+
+@pytest.fixture(scope="module")
+def fitted(profile):
+    """The profile with those boxes, and the simulator's robot beside them."""
+    profile = profile.changed(workspace={"keep_out": FITTINGS})
+    spec = robot_spec().copy()
+    _add_camera(
+        spec, profile.arm.tool.pose @ profile.calibration.pose, np.array(profile.camera.size)
+    )
+    for low, high in profile.workspace.keep_out_bounds:
+        box = spec.worldbody.add_geom(type=mujoco.mjtGeom.mjGEOM_BOX, size=(high - low) / 2)
+        box.pos, box.conaffinity = (low + high) / 2, ARM | GRIPPER
+    model = spec.compile()
+    return profile, (model, mujoco.MjData(model))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_twist_takes_any_part_into_a_keep_out_box(fitted, kinematics, seed):
+    profile, world = fitted
+    path = drive(servo := Servo(profile, kinematics), wishes(seed, 900))
+    assert_safe(profile, kinematics, path)
+    margins = servo.supervisor.body.keep_out.margins
+    assert -2 * SLIP < min(margins(kinematics.posture(q), OPEN)[0].min() for q in path) < 0.002
+    assert not any(touches_itself(world, positions) for positions in path[::2])
+
+
+def test_a_pick_ends_beside_a_rail_and_not_through_it(fitted, kinematics, make_cell):
+    for x, reason in ((0.55, "picked"), (0.655, "timeout")):
+        cell = make_cell(fitted[0].changed(control={"pick_timeout": 2.5}), kinematics)
+        cell.place((x, -0.1, 0.11))
+        cell.start()
+        assert cell.run(5).reason == reason
+        assert not any(touches_itself(fitted[1], sent.arm) for sent in cell.setpoints[::4])
+
+
+def test_a_view_in_a_keep_out_box_is_refused(profile, kinematics):
+    box = {"x": (0.3, 0.5), "y": (-0.01, 0.01), "z": (0.54, 0.56)}
+    with pytest.raises(InputError, match="keep_out"):
+        Servo(profile.changed(workspace={"keep_out": [box]}), kinematics)

@@ -81,6 +81,13 @@ def test_other_spellings_give_the_same_profile(load, text, encoding):
         ("0.15]", "150]", "arm.tool.position[2] is 150; give at most 1 (units are metres"),
         ("-0.13, -0.17", "-3, -4", "calibration.position[1] is -3; give at least -1"),
         ("0.08", "80", "give metres"),
+        (
+            "limits:",
+            "  keep_out: [{x: [0, 1], y: [0, 1], z: [1, 0]}]\nlimits:",
+            "keep_out[0] is empty",
+        ),
+        ("limits:", "  keep_out: [{x: [0, 90], y: [0, 1], z: [0, 1]}]\nlimits:", "give metres"),
+        ("limits:", "  keep_out: [{x: [0, 1], y: [0, 1]}]\nlimits:", "keep_out[0].z is missing"),
         ("-1.5", "-90", "give radians"),
         ("speed: 0.5", "turn_rate: 90", "radians"),
         ("[0, -1.5]", "[0]", "one for each of its joints"),

@@ -115,6 +115,13 @@ def test_an_object_against_a_rail_is_told_from_it(watch):
     assert seen.target.twist[:3] == pytest.approx([0, 0.1, 0], abs=0.015) and len(seen.grasps)
 
 
+def test_what_stands_in_a_keep_out_box_is_never_the_target(watch):
+    post = {"x": (0.55, 0.65), "y": (-0.05, 0.05), "z": (0, 0.2)}
+    watch = type(watch)(load_profile(SIM_PROFILE).changed(workspace={"keep_out": [post]}))
+    assert watch.see(0, (CAN, 0.6, 0, 0)).target is None
+    assert watch.see(0.1, (CAN, 0.6, 0, 0), (CAN, 0.6, 0.2, 0)).target.position[1] > 0.15
+
+
 @pytest.fixture
 def taking(watch):
     profile = load_profile(SIM_PROFILE)

@@ -52,7 +52,7 @@ def command_for(seen, now=0.0, **settings):
 
 
 @pytest.mark.parametrize(
-    ("seed", "encoder"), enumerate([None, "ggn", "keypoints", "poses", "pointnet"])
+    ("seed", "encoder"), list(enumerate([None, "ggn", "keypoints", "poses", "pointnet"]))
 )
 def test_padding_and_order_change_nothing(seed, encoder):
     torch.manual_seed(seed)
@@ -140,6 +140,19 @@ def test_a_grasp_that_puts_the_camera_in_the_wrist_is_passed_over():
     stage.on_detection(seen)
     stage.step(0.0)
     assert list(situations[0].grasps.ids) == [10]
+
+
+def test_a_grasp_that_puts_a_finger_in_a_keep_out_box_is_passed_over():
+    situations, rail = [], {"x": (0.5, 0.6), "y": (0.13, 0.135), "z": (0, 0.18)}
+    stage = PolicyStage(
+        PROFILE.changed(workspace={"keep_out": [rail]}), KINEMATICS, situations.append
+    )
+    stage.on_joints(JointSample(0.0, VIEW, 0.0))
+    seen = detection([(0, 0, 0.2), (0, 0, 0.2)])
+    seen.grasps.poses[0, 1, 3] = 0.1
+    stage.on_detection(seen)
+    stage.step(0.0)
+    assert list(situations[0].grasps.ids) == [11]
 
 
 def test_a_grasp_is_taken_the_other_way_round_if_only_that_can_be_reached():

@@ -11,6 +11,8 @@ from gaprl_core.profile.section import Extent, Offset, Section
 
 _REACH = 5.0
 """m. A longer length in a cell was typed in another unit."""
+_MOST_BOXES = 12
+"""Each adds to the control tick."""
 
 _cached_pose = lru_cache(pose_from_quaternion)
 """Kept outside the models, where an array would break `==` and outlive `model_copy`."""
@@ -72,6 +74,19 @@ class Camera(Section):
     """The width and height in pixels, and the rate in Hz, that the camera node asks for."""
 
 
+class Box(Section):
+    """m along the base's axes, each low then high."""
+
+    x: tuple[float, float]
+    y: tuple[float, float]
+    z: tuple[float, float]
+
+    @model_validator(mode="after")
+    def _check_box(self) -> Self:
+        _check_sides(dict(self))
+        return self
+
+
 class Workspace(Section):
     """A box in the base frame that stands on the support. Objects and the tool stay inside."""
 
@@ -83,17 +98,29 @@ class Workspace(Section):
     """m: the height of the table or belt."""
     ceiling: float
     """m: the height of the box's top."""
+    keep_out: tuple[Box, ...] = Field((), max_length=_MOST_BOXES)
+    """Rails and the like, which the arm, gripper and camera stay out of."""
 
     @model_validator(mode="after")
     def _check_box(self) -> Self:
-        for name, low, high in zip(("x", "y", "support to ceiling"), *self.bounds, strict=True):
-            if max(abs(low), abs(high)) > _REACH:
-                raise ValueError(f"has {name} over {_REACH:g} m; give metres")
-            if low >= high:
-                raise ValueError(f"is empty; {name} must go from low to high")
+        _check_sides({"x": self.x, "y": self.y, "support to ceiling": (self.support, self.ceiling)})
         return self
 
     @property
     def bounds(self) -> Array:
         """The low and high corners (2, 3), in m."""
         return np.array([self.x, self.y, (self.support, self.ceiling)]).T.copy()
+
+    @property
+    def keep_out_bounds(self) -> Array:
+        """Those corners (K, 2, 3) of each keep-out box."""
+        sides = np.reshape([(box.x, box.y, box.z) for box in self.keep_out], (-1, 3, 2))
+        return sides.transpose(0, 2, 1).copy()
+
+
+def _check_sides(sides: dict[str, tuple[float, float]]) -> None:
+    for name, (low, high) in sides.items():
+        if max(abs(low), abs(high)) > _REACH:
+            raise ValueError(f"has {name} over {_REACH:g} m; give metres")
+        if low >= high:
+            raise ValueError(f"is empty; {name} must go from low to high")
