@@ -93,7 +93,8 @@ def test_json_is_alone_on_standard_output(plugin):
 def test_ctrl_c_ends_quietly(plugin):
     # A shell's background jobs inherit an ignored SIGINT.
     ready = "import signal; signal.signal(2, signal.default_int_handler); print(flush=True)"
-    process = start("bench", "toy", "--do", f"{ready}; time.sleep(60)")
+    naps = "[time.sleep(0.1) for _ in range(600)]"  # A signal just before a sleep does not end it.
+    process = start("bench", "toy", "--do", f"{ready}; {naps}")
     process.stdout.readline()
     process.send_signal(signal.SIGINT)
     assert process.communicate() == ("", "")
