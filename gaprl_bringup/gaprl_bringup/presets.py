@@ -3,6 +3,7 @@
 from typing import Literal
 
 from gaprl_core.profile import Profile
+from gaprl_policy.network import PolicyNet
 
 Preset = Literal["default", "paper"]
 
@@ -14,6 +15,7 @@ def with_preset(profile: Profile, preset: Preset) -> Profile:
     return profile.changed(
         perception={"tracking": False, "grasps": 40},
         policy={
+            "weights": PolicyNet.shipped.with_stem("paper"),
             "rate": 5,
             "velocity": False,
             "axis_speed": 0.05,

@@ -5,6 +5,7 @@ from PIL import Image
 
 from gaprl_bringup import SIM_PROFILE
 from gaprl_core.errors import InputError
+from gaprl_policy.network import PolicyNet
 from gaprl_sim.bench import sweep
 from gaprl_sim.bench.grasp import Options, run
 from gaprl_sim.bench.summary import Result, describe, summarise, wilson_interval
@@ -64,7 +65,13 @@ def test_a_baseline_takes_no_weights(tmp_path):
     with pytest.raises(InputError, match="heuristic has no weights"):
         run(Options(policy="heuristic", policy_weights=tmp_path))
     with pytest.raises(InputError, match="weights are for --preset default"):
-        run(Options(preset="paper"))
+        run(Options(preset="paper", policy_weights=PolicyNet.shipped))
+
+
+def test_the_papers_preset_brings_its_own_weights(capsys):
+    run(Options(preset="paper", motion="conveyor", speed=0.5, episodes=1, jobs=1, json=True))
+    result = json.loads(capsys.readouterr().out)
+    assert result["preset"] == "paper" and result["failures"] == {"conveyor_end": 1}
 
 
 def test_a_sweep_plots_each_speed_and_owns_up_to_clean_depth(tmp_path, capsys):

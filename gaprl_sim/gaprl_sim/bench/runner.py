@@ -42,7 +42,7 @@ class BenchOptions(EpisodeOptions):
     policy: PolicyName | None = None
     """The learned one, `ggn`, or a scripted baseline. Left out, the profile's."""
     preset: Preset = "default"
-    """`paper` is GAP-RL as published: its settings, for --policy-weights trained with them."""
+    """`paper` is GAP-RL as published: its settings, and weights that were trained with them."""
     clean: bool = False
     """Leave out the sensor model, to see what it costs. The result says so."""
     policy_weights: Annotated[Path | None, arg(metavar="FILE")] = None
