@@ -6,28 +6,27 @@ import numpy as np
 
 from gaprl_core.grasps import GraspSet
 from gaprl_core.poses import Array
-from gaprl_perception.cloud import NO_PLANE, outside_boxes, voxelise
+from gaprl_perception.cloud import outside_boxes, voxelise
+from gaprl_perception.handover import FreePart
 from gaprl_perception.log.anchors import SCORE
 from gaprl_perception.log.detector import Detector, Proposals
 
 _CELL = 0.008
 """m."""
-_TIP = (0.005, 0.022), (0.4, 1.0)
-"""m from the tip, and the share of its score that a grasp keeps there."""
 _EDGE, _PINCH = 0.004, 0.002
 """m: the width of an object's edge, and how far ahead of the pads' centres it should be."""
 
 
 class GuardedDetector(Detector):
     _forbidden, _margin = np.empty((0, 3)), 0.0
-    _tip = NO_PLANE
+    _part: FreePart | None = None
 
-    def keep_off(self, points: Array, margin: float, tip: Array = NO_PLANE) -> None:
+    def keep_off(self, points: Array, margin: float, part: FreePart | None = None) -> None:
         """From now on, refuse grasps that close on `points` (N, 3) or pass within `margin` m.
 
-        Grasps close to the plane `tip` (4,), where the target ends, lose some of their score.
+        A target that is held in the air has a free `part`.
         """
-        self._tip = tip
+        self._part = part
         self._forbidden, self._margin = voxelise(points, _CELL)[0], margin
 
     def propose(
@@ -41,10 +40,10 @@ class GuardedDetector(Detector):
 
     def fit(self, grasps: GraspSet, points: Array, plane: Array) -> GraspSet:
         grasps = super().fit(grasps, points, plane)
-        if np.isfinite(self._tip[3]):
+        if self._part is not None:
             grasps = self._pinching(grasps, points)
-        scores = grasps.scores * np.interp(grasps.positions @ self._tip[:3] + self._tip[3], *_TIP)
-        return self.vetted(replace(grasps, scores=scores))
+            grasps = replace(grasps, scores=grasps.scores * self._part.favour(grasps.positions))
+        return self.vetted(grasps)
 
     def vetted(self, grasps: GraspSet) -> GraspSet:
         """With no score left for those that touch what is forbidden."""

@@ -10,11 +10,10 @@ from gaprl_core.messages import Detection
 from gaprl_core.poses import Array
 from gaprl_core.prediction import Target
 from gaprl_core.profile import Profile
-from gaprl_perception.cloud import NO_PLANE
 from gaprl_perception.follower import Follower
 from gaprl_perception.foreground import Foreground
 from gaprl_perception.guard import GuardedDetector
-from gaprl_perception.handover import FREE, towards_tip
+from gaprl_perception.handover import FreeEnd, FreePart
 from gaprl_perception.lock import Lock
 from gaprl_perception.registration import View
 from gaprl_perception.sight import Sight
@@ -25,8 +24,8 @@ _MARGIN, _HAND_MARGIN = 0.004, 0.01
 """m between the gripper and another object, and what may be a hand."""
 _LANDED = 0.02
 """m above the support, below which a thing is no longer held."""
-_FOLLOWED = 0.16
-"""m from the tip of a held thing. The arm beyond that moves in other ways."""
+_FOLLOWED, _HAND = 0.16, 0.06
+"""m from the tip of a held thing, and past its free part. The arm beyond both moves otherwise."""
 
 
 class Quarry:
@@ -42,7 +41,8 @@ class Quarry:
         self._detector, self._ids, self._profile = detector, ids, profile
         self._id, self._stamp = next(ids), stamp
         self._follower: Follower
-        self._tipwards: Array | None = None
+        self._end = FreeEnd(profile.workspace.bounds)
+        self._part: FreePart | None = None
         self._held = self._missing = False
         self._seen = -np.inf
 
@@ -63,7 +63,7 @@ class Quarry:
     @property
     def detection(self) -> Detection:
         # Until an arm's end is known, any part could be the hand.
-        unsafe = self._held and self._tipwards is None
+        unsafe = self._held and self._part is None
         grasps = GraspSet.empty() if unsafe else self._follower.grasps
         return Detection(self._stamp, grasps, self.target, self._follower.points)
 
@@ -77,21 +77,16 @@ class Quarry:
         if not mask.any():
             self._missing = bool(sight.shows(self.lock.own).mean() > 0.5)
             return mask
-        points, forbidden, end = scene.points[mask], self.lock.rest, NO_PLANE
+        points, forbidden = scene.points[mask], self.lock.rest
         heights = scene.heights(points)
         # From close by, the air under a held thing is out of sight.
         self._held = bool(aloft[mask].any() or (self._held and heights.min() > _LANDED))
-        if (
-            self._held
-            and (way := towards_tip(points, sight, self._profile.workspace.bounds)) is not None
-        ):
-            self._tipwards = way
-        if self._held and (way := self._tipwards) is not None:
-            tip = (along := self.lock.own @ way).max()
-            end = np.append(-way, tip)
-            forbidden = np.vstack([forbidden, self.lock.own[along < tip - FREE]])
-            points = points[points @ way > min(tip, (points @ way).max()) - _FOLLOWED]
-        self._detector.keep_off(forbidden, _HAND_MARGIN if self._held else _MARGIN, end)
+        self._part = self._end.look(points, self.lock.own, sight) if self._held else None
+        if (part := self._part) is not None:
+            hand = self.lock.own[part.behind(self.lock.own) > part.length]
+            forbidden, behind = np.vstack([forbidden, hand]), part.behind(points)
+            points = points[behind < max(behind.min(), 0) + max(_FOLLOWED, part.length + _HAND)]
+        self._detector.keep_off(forbidden, _HAND_MARGIN if self._held else _MARGIN, part)
 
         view = View(sight.frame, sight.camera_from_base, points)
         if self.unseen > _COAST[1] or (strayed and self.lost):
