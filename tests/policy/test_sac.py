@@ -55,8 +55,8 @@ def trained(folder, schedule, episodes, progress=iter):
 
 
 def test_sac_learns_from_scratch_with_no_teacher(tmp_path):
-    network = trained(tmp_path, sac.Schedule(6, 200, stride=1, rate=2e-3, imitation=0), 40)
-    assert miss(network) < 0.07 and miss(PolicyNet(points=4, width=32)) > 0.12
+    network = trained(tmp_path, sac.Schedule(10, 200, stride=1, rate=2e-3, imitation=0), 40)
+    assert miss(network) < 0.05 and miss(PolicyNet(points=4, width=32)) > 0.12
 
 
 def test_an_interrupted_run_ends_with_the_same_weights(tmp_path):
