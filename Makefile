@@ -3,7 +3,8 @@ BIN := .venv/bin
 
 # What the install copies or builds. Python sources are used where they lie.
 BUILT := pyproject.toml requirements.lock $(wildcard packaging/* gaprl_*/package.xml \
-	gaprl_msgs/CMakeLists.txt gaprl_msgs/*/* gaprl_sim/launch/* gaprl_bringup/*/profiles/*)
+	gaprl_msgs/CMakeLists.txt gaprl_msgs/*/* gaprl_*/launch/* gaprl_bringup/config/* \
+	gaprl_bringup/*/profiles/* tests/doubles/interfaces/*/*)
 
 # A sourced ROS install must not mix with the ROS wheels.
 unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH
@@ -14,7 +15,7 @@ demo: setup
 	$(BIN)/gaprl demo --gif demo.gif
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: setup
 	$(BIN)/ruff check .
@@ -29,7 +30,8 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: $(BUILT) | $(BIN)/pip
-	$(BIN)/pip install --constraint requirements.lock --editable '.[sim,realsense,dev]'
+	$(BIN)/pip install --constraint requirements.lock --editable '.[sim,realsense,dev]' \
+		--config-settings cmake.define.GAPRL_TEST_INTERFACES=ON
 	touch $@
 
 # Resolves pyproject.toml afresh, installing nothing.

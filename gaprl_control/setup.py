@@ -10,5 +10,10 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
     ],
-    entry_points={"console_scripts": ["controller = gaprl_control.node:main"]},
+    entry_points={
+        "console_scripts": [
+            "controller = gaprl_control.node:main",
+            "planner = gaprl_control.planner.node:main",
+        ]
+    },
 )

@@ -12,8 +12,10 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   msg/CartesianCommand.msg
   msg/Grasp.msg
   msg/GraspArray.msg
+  msg/Look.msg
   msg/PickState.msg
   msg/Target.msg
+  srv/Plan.srv
   DEPENDENCIES builtin_interfaces geometry_msgs std_msgs
 )
 

@@ -19,6 +19,7 @@ setup(
         "gaprl.commands": [
             "demo = gaprl_sim.demo",
             "bench.detect = gaprl_sim.bench.detect",
+            "bench.faults = gaprl_sim.bench.faults",
             "bench.grasp = gaprl_sim.bench.grasp",
             "bench.speed = gaprl_sim.bench.speed",
             "bench.sweep = gaprl_sim.bench.sweep",

@@ -14,6 +14,8 @@ _DEAD_TIME = 0.4
 """s within which a working gripper starts to move."""
 _RELEASE = 0.015
 """m. Closed fingers that part by this much were opened from outside."""
+_WIDE = 0.003
+"""m from the full opening, within which fingers are taken to be open."""
 _LOOK_AHEAD = 0.08
 """s of warning that the arm needs to make room for the fingers' motion."""
 
@@ -33,11 +35,24 @@ class Fingers:
         self._still_since = 0.0
         self.settled = False
         """Whether the fingers have come to rest since `close`."""
+        self._commanded = self._probing = False
 
     @property
-    def position(self) -> float:
-        """The command for the gripper's joint."""
-        return self._gripper.position_for(self._wanted)
+    def in_doubt(self) -> bool:
+        """Whether they stand part-open on another's command, and so may hold something."""
+        if self._commanded:
+            return self._probing and not self.settled
+        return self._empty < self.gap < self._gripper.opening - _WIDE
+
+    def probe(self) -> None:
+        """Settle that doubt by closing them, which cannot drop anything."""
+        self.close()
+        self._probing = True
+
+    @property
+    def position(self) -> float | None:
+        """The command for the gripper's joint, once there is one."""
+        return self._gripper.position_for(self._wanted) if self._commanded else None
 
     @property
     def gaps(self) -> tuple[float, float]:
@@ -53,18 +68,20 @@ class Fingers:
     @property
     def holding(self) -> bool:
         released = min(self._narrowest + _RELEASE, self._gripper.opening - _BAND)
-        return self.settled and self.moved and self._empty < self.gap < released
+        closed = self.settled and (self.moved or self._probing)
+        return closed and self._empty < self.gap < released
 
     def open(self, gap: float) -> None:
         """Go to a gap in m, or the nearest that the stroke allows."""
         self._wanted = min(max(gap, self._shut), self._gripper.opening)
         self._closed_at, self.settled = None, False
+        self._commanded, self._probing = True, False
 
     def close(self) -> None:
         self._wanted = self._shut
         self._closed_at = self._still_since = self._stamp
         self._gap_before = self._narrowest = self._still_gap = self.gap
-        self.settled = False
+        self._commanded, self._probing, self.settled = True, False, False
 
     def measure(self, sample: JointSample) -> None:
         # A median, so that one false reading cannot pass for a drop and open the fingers.

@@ -67,6 +67,11 @@ class Finish:
         self.pace = target.twist_at(grasp.pose[:3, 3])
         """(6,): the twist that keeps the tool with the target."""
 
+    @property
+    def lifting(self) -> bool:
+        """Whether the tool has begun to rise, so that the object may have left its support."""
+        return self._rising is not None
+
     def target_at(self, now: float) -> Target:
         return self._target.after(now - self._stamp)
 

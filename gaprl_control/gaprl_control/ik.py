@@ -4,7 +4,8 @@ import numpy as np
 from numba import njit
 from scipy.optimize import nnls
 
-from gaprl_core.poses import Array
+from gaprl_core.kinematics import Kinematics
+from gaprl_core.poses import Array, clip_norm, pose_error
 
 _WEIGHTS = np.array([1.0, 1.0, 1.0, 0.3, 0.3, 0.3])
 """A radian of the tool's rotation counts as 0.3 m of its travel."""
@@ -60,6 +61,18 @@ class Solver:
         if least.max() > 0:
             return self.nearest(velocity, rows, np.minimum(least, 0.0))
         return np.zeros_like(velocity)
+
+
+def joints_for(kinematics: Kinematics, base_from_tool: Array, near: Array) -> Array | None:
+    """The joint positions (J,) for a pose, on the branch of the positions `near`, if any."""
+    positions = np.array(near, float)
+    for _ in range(100):
+        error = pose_error(kinematics.base_from_tool(positions), base_from_tool)
+        if np.abs(error).max() < 1e-5:
+            return positions
+        step = Solver(kinematics.jacobian(positions)).velocity(error, np.zeros(len(positions)))
+        positions += clip_norm(step, 0.2)
+    return None
 
 
 @njit(cache=True)

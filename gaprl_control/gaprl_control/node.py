@@ -1,39 +1,61 @@
 """The controller node: Cartesian commands and `Pick` goals in, joint positions out."""
 
-from std_msgs.msg import Float64MultiArray
-
 from gaprl_control.controller import Controller
-from gaprl_control.pick_server import PickServer
+from gaprl_control.ros.arm import rival_message
+from gaprl_control.ros.hardware import Hardware
+from gaprl_control.ros.pick_server import PickServer
+from gaprl_control.ros.plans import Plans
+from gaprl_control.ros.services import Services
+from gaprl_core.errors import GaprlError
 from gaprl_core.ros import topics
 from gaprl_core.ros.conversions import command_from_msg
+from gaprl_core.ros.inbox import Inbox
 from gaprl_core.ros.process import run_node
 from gaprl_core.ros.stage import StageNode
 from gaprl_msgs.msg import CartesianCommand
 
+_LEASE = 25.0
+"""s for which DDS may go on listing a controller that was killed."""
+
 
 class ControllerNode(StageNode):
+    """Starts in a dry run."""
+
     def __init__(self) -> None:
         super().__init__("gaprl_controller")
         profile = self.profile
-        self._controller = Controller(profile, self.kinematics)
+        self._controller = controller = Controller(profile, self.kinematics, enabled=False)
+        self._await_turn()
+        self._hardware = Hardware(self)
+        self._commands = Inbox(self, CartesianCommand, topics.COMMAND, topics.NEWEST)
+        self._plans = Plans(self, controller.transit) if profile.moveit.package else None
+        self._server = PickServer(self, controller, self._hardware)
+        Services(self, controller, self._hardware)
+        self.every(1 / profile.control.rate, self._tick, wall=False)
 
-        self._arm = self.create_publisher(Float64MultiArray, profile.arm.topic, topics.NEWEST)
-        self._jaws = self.create_publisher(Float64MultiArray, profile.gripper.topic, topics.NEWEST)
-        self.subscribe_joints(self._controller.on_joints)
-        self.create_subscription(CartesianCommand, topics.COMMAND, self._on_command, topics.NEWEST)
-        self._server = PickServer(self, self._controller)
-        self.create_timer(1 / profile.control.rate, self._tick)
-
-    def _on_command(self, message: CartesianCommand) -> None:
-        if (frame := message.header.frame_id) != self.profile.arm.base_frame:
-            return self.warn(f"ignoring commands in '{frame}'; give every node the same profile")
-        self._controller.on_command(command_from_msg(message))
+    def _await_turn(self) -> None:
+        """A second controller must offer nothing, or goals and services would reach both."""
+        if self.count_publishers(topic := self.profile.arm.topic):
+            self.warn(rival_message(self))
+            if not self.wait_for(lambda: not self.count_publishers(topic), _LEASE):
+                raise GaprlError(rival_message(self))
 
     def _tick(self) -> None:
-        now = self.now()
-        if (setpoint := self._controller.tick(now)) is not None:
-            self._arm.publish(Float64MultiArray(data=setpoint.arm.tolist()))
-            self._jaws.publish(Float64MultiArray(data=[float(setpoint.gripper)]))
+        controller, base = self._controller, self.profile.arm.base_frame
+        for sample in self.joints.take():
+            controller.on_joints(sample)
+        for command in self._commands.take():
+            if (frame := command.header.frame_id) == base:
+                controller.on_command(command_from_msg(command))
+            else:
+                self.warn(f"ignoring commands in '{frame}'; give every node the same profile")
+        self._hardware.inform(controller, now := self.now())
+        self._hardware.send(controller.tick(now))
+        if self._plans:
+            self._plans.ask()
+        self.health.counts["ticks"] += 1
+        self.health.values["mode"] = "enabled" if controller.interlock.enabled else "dry run"
+        self.health.error = controller.interlock.hindrance or ""
         # Last, because the simulator takes it to mean that this period's work is done.
         self._server.publish(now)
 

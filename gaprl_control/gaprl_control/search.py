@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaprl_control.servo import Servo
-from gaprl_control.steering import closing_rates, closing_twist
+from gaprl_control.steering import closing_joints, closing_twist
 from gaprl_core.kinematics import Kinematics
 from gaprl_core.poses import Array, make_pose, pose_error
 from gaprl_core.prediction import Target
@@ -32,8 +32,9 @@ class Search:
         self._around = list(position + np.array(_LOOKS) @ axes)
         self.start(0.0, None)
 
-    def start(self, now: float, point: Array | None) -> None:
-        """Begin at the view. A `point` (3,) that was asked for is looked at next."""
+    def start(self, now: float, point: Array | None, stay: bool = False) -> None:
+        """Begin at the view. Unless it is to `stay`, a `point` (3,) that was asked for is next."""
+        self._stay = stay
         asked = [] if point is None else [self._over(point)]
         self._looks: list[Array | None] = [None, *asked, *self._around]
         self._lost: Target | None = None
@@ -60,11 +61,9 @@ class Search:
             return self._towards(look), None
         # In joint space, which also unwinds the wrist and leads out of a singularity.
         error = self._view - self._servo.positions
-        if (furthest := np.abs(error).max()) > _ARRIVED:
+        if self._stay or np.abs(error).max() > _ARRIVED:
             self._since = now
-        motion = self._servo.posture.jacobian @ error
-        rate = min(*closing_rates(motion, self._limits), self._limits.turn_rate / (furthest + 1e-9))
-        return motion * rate, error * rate
+        return closing_joints(error, self._servo.posture.jacobian, self._limits)
 
     def _next(self, now: float) -> None:
         self._looks.append(self._looks.pop(0))

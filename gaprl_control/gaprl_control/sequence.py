@@ -1,5 +1,7 @@
 """The phases of a pick, and what each asks of the arm and the fingers."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gaprl_control.fingers import Fingers
@@ -8,14 +10,13 @@ from gaprl_control.reasons import Reason
 from gaprl_control.search import Search
 from gaprl_control.servo import Servo
 from gaprl_control.steering import closing_twist
+from gaprl_control.transit import Transit
 from gaprl_core.kinematics import Kinematics
-from gaprl_core.messages import CartesianCommand, JointSample, Phase
+from gaprl_core.messages import COMMITTED, CartesianCommand, JointSample, Phase
 from gaprl_core.poses import Array
 from gaprl_core.prediction import Target
 from gaprl_core.profile import Profile
 
-COMMITTED = (Phase.GRASP, Phase.RETRACT)
-"""These are brief and use no commands. Stopping in them would drag the object on its belt."""
 _UP = np.array([0.0, 0.0, 1.0])
 _BACK_OFF = 0.1
 """m along the approach, after a miss."""
@@ -33,6 +34,19 @@ _LIFT_OFF = 0.2
 """s from then until the object is clear of its support."""
 _STUCK = 2
 """Closings in a row that the fingers may ignore."""
+_LET_GO = 0.03, 0.01
+"""m by which the fingers are opened at the place, and by which they must have, to leave."""
+
+
+class Job(NamedTuple):
+    """What the application asked for."""
+
+    point: Array | None = None
+    """(3,) m: on the object."""
+    chain: Array | None = None
+    """The way to the place, from `Transit.chain_to`."""
+    stay: bool = False
+    """Whether to wait at the view instead of looking around."""
 
 
 class Sequence:
@@ -44,7 +58,11 @@ class Sequence:
         self._profile, self._kinematics = profile, kinematics
         self._servo, self._fingers = servo, fingers
         self._search = Search(profile, kinematics, servo)
+        self.transit = Transit(profile, kinematics, servo)
+        self.job = Job()
         self._finish: Finish
+        self._begun = self._released = False
+        self._clear = 0.0
         self._seen: Target | None = None
         self.phase = Phase.IDLE
         self.reason = ""
@@ -52,21 +70,29 @@ class Sequence:
         self._deadline = self._move_deadline = 0.0
         self._origin, self._direction, self._length = np.zeros(3), _UP, 0.0
 
-    def start(self, now: float, point: Array | None) -> None:
-        self.phase, self.reason, self._seen = Phase.SEARCH, "", None
+    def start(self, job: Job) -> None:
+        self.job, self.phase, self.reason, self._seen = job, Phase.SEARCH, "", None
         self.attempts = self._ignored = 0
-        self._deadline = now + self._profile.control.pick_timeout
-        self._search.start(now, point)
+        self._begun = self._released = False
 
     def stop(self, reason: Reason) -> None:
-        """End the pick, leaving the fingers as they are. The first reason stands."""
+        """End the pick. The first reason stands.
+
+        Fingers that are closing open again if nothing can have been lifted, so that a belt does
+        not pull at the gripper. Otherwise they stay as they are.
+        """
+        if self.phase is Phase.GRASP and not self._finish.lifting:
+            self._fingers.open(self._finish.grasp.width)
         if self.phase not in (Phase.IDLE, Phase.STOPPING):
             self.phase, self.reason = Phase.STOPPING, reason.value
+            self.transit.cancel()
 
     def wish(
         self, now: float, command: CartesianCommand, joints: JointSample
     ) -> tuple[Array, Array | None]:
         """The tool's twist (6,), and sometimes the joints' velocity (J,), for `Servo.step`."""
+        if not (self._begun or self._set_out(now)):
+            return np.zeros(6), None
         if now >= self._deadline and self.phase not in COMMITTED:
             self.stop(Reason.NO_GRASP if self._seen is None else Reason.TIMEOUT)
         if self.phase in (Phase.SEARCH, Phase.APPROACH):
@@ -84,11 +110,34 @@ class Sequence:
                 return self._retract(now), None
             case Phase.RECOVER:
                 return self._recover(now), None
+            case Phase.PLACE | Phase.RETURN:
+                return self._travel(now)
+            case Phase.RELEASE:
+                self._release(now)
         return np.zeros(6), None
 
     @property
     def _tool(self) -> Array:
         return self._servo.posture.base_from_tool
+
+    def _set_out(self, now: float) -> bool:
+        """Choose the first move, once it is known whether the fingers hold something."""
+        if self.phase is not Phase.SEARCH or self._fingers.in_doubt:
+            return False
+        self._begun = True
+        if self._fingers.holding:
+            self._carry(Reason.ALREADY_HOLDING)
+        elif self.transit.to_view(from_place=False):
+            self.phase, self._servo.supervisor.roaming = Phase.RETURN, True
+        else:
+            self._look(now)
+        return True
+
+    def _look(self, now: float) -> None:
+        self.phase, self._servo.supervisor.roaming = Phase.SEARCH, False
+        self._servo.supervisor.reset()
+        self._deadline = now + self._profile.control.pick_timeout
+        self._search.start(now, self.job.point, self.job.stay)
 
     def _watch(self, now: float, command: CartesianCommand, joints: JointSample) -> None:
         grasp, target = command.grasp, command.target
@@ -147,10 +196,41 @@ class Sequence:
         if not self._fingers.holding:
             self._back_off(now, max(_BACK_OFF - (self._length - left), 0.0))
         elif left < _THERE or now > self._move_deadline:
-            self.stop(
-                Reason.PICKED if left < max(self._length / 2, _THERE) else Reason.LIFT_BLOCKED
-            )
+            if left >= max(self._length / 2, _THERE):
+                self.stop(Reason.LIFT_BLOCKED)
+            else:
+                self._carry(Reason.PICKED)
         return twist
+
+    def _carry(self, otherwise: Reason) -> None:
+        """Take what is held to the place, or end the pick if there is none."""
+        if self.job.chain is None:
+            return self.stop(otherwise)
+        self.phase, self._servo.supervisor.roaming = Phase.PLACE, True
+        self.transit.to_place(self.job.chain)
+
+    def _travel(self, now: float) -> tuple[Array, Array | None]:
+        wish, fingers = self.transit.wish(now), self._fingers
+        if self.transit.failure:
+            self.stop(self.transit.failure)
+        elif self.phase is Phase.PLACE and not fingers.holding:
+            self.stop(Reason.DROPPED)
+        elif self.transit.done and self.phase is Phase.PLACE:
+            self._begin(now, Phase.RELEASE, _UP, 0.0)
+            self._clear = min(fingers.gap + _LET_GO[1], self._profile.gripper.opening - 0.002)
+            fingers.open(fingers.gap + _LET_GO[0])
+        elif self.transit.done and self._released:
+            self.stop(Reason.PLACED)
+        elif self.transit.done:
+            self._look(now)
+        return wish
+
+    def _release(self, now: float) -> None:
+        if self._fingers.gap >= self._clear:
+            self.phase, self._released = Phase.RETURN, True
+            self.transit.to_view(from_place=True)
+        elif now > self._move_deadline:
+            self.stop(Reason.GRIPPER_STUCK)
 
     def _recover(self, now: float) -> Array:
         twist, left = self._withdraw()
@@ -167,7 +247,7 @@ class Sequence:
         """Enter a phase that is a straight move, relative to the target."""
         self.phase, self._direction, self._length = phase, direction, length
         self._origin = self._tool[:3, 3]
-        self._move_deadline = now + _SPARE_TIME + 2 * length / self._profile.limits.speed
+        self._move_deadline = now + _SPARE_TIME + 2 * length / self._servo.supervisor.limits.speed
 
     def _withdraw(self) -> tuple[Array, float]:
         """The twist (6,) of a lift or of backing off, and the distance left in m."""

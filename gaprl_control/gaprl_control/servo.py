@@ -1,5 +1,6 @@
 """The Cartesian servo."""
 
+import math
 from collections import deque
 
 import numpy as np
@@ -28,6 +29,8 @@ class Servo:
         self.supervisor = Supervisor(profile, kinematics)
         self._kinematics = kinematics
         self._memory = profile.control.lag + _SLACK
+        self.travelled = 0.0
+        """m: the length of the tool's commanded path."""
         self.seed(0.0, np.array(profile.arm.view))
 
     def seed(self, now: float, positions: Array) -> None:
@@ -63,6 +66,7 @@ class Servo:
             self.positions, self.posture, gaps, (self._twist, self._velocity), wish, seconds
         )
         self._twist = self.posture.jacobian @ self._velocity
+        self.travelled += math.hypot(*self._twist[:3]) * seconds
         self.positions = self.positions + self._velocity * seconds
         self.posture = self._kinematics.posture(self.positions)
         self._sent.append((now, self.positions))

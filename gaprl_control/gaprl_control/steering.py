@@ -26,6 +26,13 @@ def closing_twist(error: Array, limits: Limits) -> Array:
     return error * np.repeat(closing_rates(error, limits), 3)
 
 
+def closing_joints(error: Array, jacobian: Array, limits: Limits) -> tuple[Array, Array]:
+    """The twist (6,) and the joint velocity (J,) that close a joint `error` (J,) in a line."""
+    motion = jacobian @ error
+    rate = min(*closing_rates(motion, limits), limits.turn_rate / (np.abs(error).max() + 1e-9))
+    return motion * rate, error * rate
+
+
 def _rate(distance: float, speed: float, acceleration: float) -> float:
     rate = 2 / (_EASING + math.sqrt(_EASING**2 + 2 * distance / (_BRAKING * acceleration)))
     return min(rate, speed / max(distance, 1e-9))

@@ -33,6 +33,8 @@ _JOINT_ACCELERATION = 20.0
 """rad/s^2 spent on a change of wish. It binds near singularities, and for spare joints."""
 _CALM = 35.0
 """rad/s of any joint for each m/rad of the smallest singular value. Faster, the arm would whip."""
+_SLOWEST = 0.005
+"""The least share of the speed limits. A robot that reports less has stopped by itself."""
 _SIDES = np.array([[1.0], [-1.0]])
 _FAULTS = (
     "puts the tool outside the workspace; correct one of them, or arm.base_frame",
@@ -47,7 +49,12 @@ class Supervisor:
     def __init__(self, profile: Profile, kinematics: Kinematics) -> None:
         self.body = Body(profile, kinematics)
         self._kinematics, self._limits = kinematics, profile.limits
-        self._box = profile.workspace.bounds + np.array([[_WALL], [-_WALL]])
+        self.limits = profile.limits
+        """The profile's, with its speeds scaled as the robot asks."""
+        self.roaming = False
+        """Whether the tool may use `workspace.travel`."""
+        boxes = profile.workspace.bounds, profile.workspace.travel_bounds
+        self._boxes = np.add(boxes, [[_WALL], [-_WALL]])
         # Finite, so that an endless joint needs no case of its own.
         self._stops = np.clip([kinematics.lower + _STOP, kinematics.upper - _STOP], -1e3, 1e3)
         self._max_speed = np.minimum(kinematics.max_speed, 2 * np.pi) * _USED
@@ -55,17 +62,27 @@ class Supervisor:
         self._joint_rows = np.concatenate([np.eye(count), -np.eye(count)])
         self._least_speeds = -np.tile(self._max_speed, 2)
 
-        view, gaps = np.array(profile.arm.view), (profile.gripper.opening,) * 2
-        posture = kinematics.posture(view)
-        groups = self._margins(view, posture, Solver(posture.jacobian), gaps)
-        for fault, (margins, _) in zip(_FAULTS, groups, strict=True):
-            if margins.min(initial=0) < 0:
-                raise InputError(f"arm.view: {fault}")
+        self._open = (profile.gripper.opening,) * 2
+        if fault := self.fault_at(view := np.array(profile.arm.view), roaming=False):
+            raise InputError(f"arm.view: {fault}")
+        groups = self._standing_margins(view, roaming=False)
         # Joints and singular values brake gently, as the tool may be a long lever away.
         slowest = min(self._limits.acceleration, self._limits.turn_acceleration / 4)
-        shares = np.repeat([1.0, 0.6, 1.0, 0.25, 1.0], [len(margins) for margins, _ in groups])
+        shares = np.repeat([1.0, 0.6, 1.0, 0.25, 1.0], list(map(len, groups)))
         self._braking = _BRAKING * slowest * shares
         self._allowance = np.full(len(shares), -np.inf)
+
+    def fault_at(self, positions: Array, roaming: bool) -> str | None:
+        """What is wrong with standing at joint positions (J,), with open fingers."""
+        groups = zip(_FAULTS, self._standing_margins(positions, roaming), strict=True)
+        return next((fault for fault, margins in groups if margins.min(initial=0) < 0), None)
+
+    def scale(self, share: float) -> None:
+        """Keep to this share, up to 1, of the speed limits."""
+        share, whole = min(max(share, _SLOWEST), 1.0), self._limits
+        if self.limits.speed != whole.speed * share:
+            speeds = {"speed": whole.speed * share, "turn_rate": whole.turn_rate * share}
+            self.limits = whole.model_copy(update=speeds)
 
     def reset(self) -> None:
         """Accept the next state, even if it is past a limit. It may then only get better."""
@@ -85,7 +102,7 @@ class Supervisor:
         `last` and `wish` are each a twist (6,) and a joint velocity (J,), which decides only what
         the twist leaves open. `gaps` are the fingers', in m.
         """
-        limits, jacobian = self._limits, posture.jacobian
+        limits, jacobian = self.limits, posture.jacobian
         solver = Solver(jacobian)
         rows, least = self._bounds(positions, posture, solver, gaps)
 
@@ -111,14 +128,27 @@ class Supervisor:
             velocity = safe + share * change
         return np.asarray(velocity / max(1.0, (np.abs(velocity) / self._max_speed).max() * _USED))
 
+    def _standing_margins(self, positions: Array, roaming: bool) -> list[Array]:
+        posture = self._kinematics.posture(positions)
+        groups = self._margins(positions, posture, Solver(posture.jacobian), self._open, roaming)
+        return [margins for margins, _ in groups]
+
     def _margins(
-        self, positions: Array, posture: Posture, solver: Solver, gaps: tuple[float, float]
+        self,
+        positions: Array,
+        posture: Posture,
+        solver: Solver,
+        gaps: tuple[float, float],
+        roaming: bool,
     ) -> list[tuple[Array, Array]]:
         """Margins (N,) and their gradients (N, J), in the order of `_FAULTS`."""
         tool, linear = posture.base_from_tool[:3, 3], posture.jacobian[:3]
         values, gradients = solver.singular_values(self._kinematics.ranks)
         return [
-            (((tool - self._box) * _SIDES).ravel(), np.concatenate([linear, -linear])),
+            (
+                ((tool - self._boxes[int(roaming)]) * _SIDES).ravel(),
+                np.concatenate([linear, -linear]),
+            ),
             (((positions - self._stops) * _SIDES).ravel(), self._joint_rows),
             self.body.margins(posture, gaps),
             (values - self._limits.singular_value, gradients),
@@ -129,7 +159,8 @@ class Supervisor:
         self, positions: Array, posture: Posture, solver: Solver, gaps: tuple[float, float]
     ) -> tuple[Array, Array]:
         """`rows` (N, J) and `least` (N,) such that `rows @ velocity >= least` is safe."""
-        parts, gradients = zip(*self._margins(positions, posture, solver, gaps), strict=True)
+        groups = self._margins(positions, posture, solver, gaps, self.roaming)
+        parts, gradients = zip(*groups, strict=True)
         margins = np.concatenate(parts)
         np.maximum(self._allowance, np.minimum(margins, 0.0), out=self._allowance)
         margins -= self._allowance
@@ -141,8 +172,8 @@ class Supervisor:
 
     def _slowed(self, velocity: Array, jacobian: Array) -> Array:
         twist = (jacobian @ velocity).tolist()
-        speed = math.hypot(*twist[:3]) / self._limits.speed
-        turn = math.hypot(*twist[3:]) / self._limits.turn_rate
+        speed = math.hypot(*twist[:3]) / self.limits.speed
+        turn = math.hypot(*twist[3:]) / self.limits.turn_rate
         return velocity / max(1.0, speed / _USED, turn / _USED)
 
     def _affordable(self, spent: Array, change: Array, seconds: float) -> float:

@@ -20,6 +20,8 @@ class Watchdog:
         self._control = profile.control
         self._command_age = profile.control.command_timeout + 1 / profile.policy.rate
         self.joints = JointHistory()
+        self._sighted = -math.inf, 0.0
+        """The newest depth stamp, and how far the tool had travelled when it came."""
         self.restart(-math.inf)
 
     def restart(self, now: float) -> None:
@@ -40,14 +42,18 @@ class Watchdog:
             return Reason.STALE_JOINTS
         return None
 
-    def policy_fault(self, now: float) -> Reason | None:
+    def policy_fault(self, now: float, travelled: float) -> Reason | None:
+        """`travelled` is the length, in m, of the tool's path so far."""
         if self._corrupt:
             return Reason.BAD_COMMAND
         if self.command is None or abs(now - self.command.stamp) > self._command_age:
             return Reason.STALE_COMMANDS
         if not abs(now - self.command.depth_stamp) <= self._control.depth_timeout:
             return Reason.STALE_DEPTH
-        return None
+        if self.command.depth_stamp != self._sighted[0]:
+            self._sighted = self.command.depth_stamp, travelled
+        coasted = travelled - self._sighted[1]
+        return Reason.STALE_DEPTH if coasted > self._control.coast_distance else None
 
 
 def _is_sound(command: CartesianCommand) -> bool:

@@ -30,6 +30,8 @@ class JointHistory:
         self._span = span
         self._samples: deque[JointSample] = deque()
         self._suspect: JointSample | None = None
+        self.jumps = 0
+        """How often the positions have leapt, and stayed there."""
 
     @property
     def latest(self) -> JointSample | None:
@@ -48,6 +50,8 @@ class JointHistory:
             if suspect is None or suspect.stamp == sample.stamp or not _follows(suspect, sample):
                 self._suspect = sample
                 return
+            if (last := self.latest) and not (_follows(last, suspect) or _follows(suspect, last)):
+                self.jumps += 1
             self._samples = deque([suspect])
         self._suspect = None
         if self._samples and self._samples[-1].stamp == sample.stamp:

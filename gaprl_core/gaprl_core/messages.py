@@ -17,6 +17,8 @@ class JointSample:
     """(J,) rad, in the order of the profile's `arm.joints`."""
     gripper: float
     """The position of the profile's `gripper.joint`."""
+    force: Array | None = None
+    """(3,) N at the wrist, where one source gives both. Between nodes it has its own topic."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ class Setpoint:
     """Joint positions for the drivers, laid out as in `JointSample`."""
 
     arm: Array
-    gripper: float
+    gripper: float | None
+    """None leaves the gripper alone."""
 
 
 class Phase(StrEnum):
@@ -63,7 +66,14 @@ class Phase(StrEnum):
     GRASP = "grasp"
     RETRACT = "retract"
     RECOVER = "recover"
+    PLACE = "place"
+    RELEASE = "release"
+    RETURN = "return"
     STOPPING = "stopping"
+
+
+COMMITTED = (Phase.GRASP, Phase.RETRACT, Phase.PLACE, Phase.RELEASE, Phase.RETURN)
+"""These use neither depth nor commands. So they go on when those fail."""
 
 
 @dataclass(frozen=True)
@@ -79,3 +89,7 @@ class PickState:
     """Why the last pick ended, once the phase is `IDLE`; before that, why the arm is braking."""
     target_point: Array | None = None
     """(3,) m: a point on the object that the application asked for."""
+    enabled: bool = True
+    """False in a dry run."""
+    fault: str = ""
+    """The reason that is latched, if one is."""

@@ -7,6 +7,9 @@ string MOVE_FORWARD="move_forward"
 string GRASP="grasp"
 string RETRACT="retract"
 string RECOVER="recover"
+string PLACE="place"
+string RELEASE="release"
+string RETURN="return"
 string STOPPING="stopping"
 
 std_msgs/Header header
@@ -27,3 +30,9 @@ string reason
 
 # The point on the object that the application asked for, if it gave one.
 geometry_msgs/Point[<=1] target_point
+
+# False in a dry run, when nothing is sent to the arm or the gripper.
+bool enabled
+
+# The reason that is latched until gaprl/reset. Empty if there is none.
+string fault

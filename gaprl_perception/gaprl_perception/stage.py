@@ -10,7 +10,7 @@ from gaprl_core.camera import DepthFrame, Intrinsics
 from gaprl_core.grasps import GraspSet
 from gaprl_core.joints import JointHistory
 from gaprl_core.kinematics import Kinematics
-from gaprl_core.messages import Detection, JointSample, Phase, PickState
+from gaprl_core.messages import COMMITTED, Detection, JointSample, Phase, PickState
 from gaprl_core.poses import Array, invert, make_pose
 from gaprl_core.profile import Profile
 from gaprl_perception.choice import Request, best_point, survey_grasps
@@ -99,7 +99,7 @@ class PerceptionStage:
     def _process(self, frame: DepthFrame, base_from_tool: Array, gap: float) -> Detection:
         seconds, self._stamp = frame.stamp - self._stamp, frame.stamp
         # Once the fingers are closing, what moves the object is no longer its support.
-        gripping = self._pick.phase in (Phase.GRASP, Phase.RETRACT)
+        gripping = self._pick.phase in COMMITTED
         if seconds < 0:
             self._reset()
         if self._quarry:

@@ -1,10 +1,11 @@
 """The policy node: grasps in, Cartesian commands out."""
 
 from gaprl_core.ros import topics
-from gaprl_core.ros.conversions import command_to_msg, detection_from_msg
+from gaprl_core.ros.conversions import command_to_msg, detection_from_msg, state_from_msg
+from gaprl_core.ros.inbox import Inbox
 from gaprl_core.ros.process import run_node
 from gaprl_core.ros.stage import StageNode
-from gaprl_msgs.msg import CartesianCommand, GraspArray
+from gaprl_msgs.msg import CartesianCommand, GraspArray, PickState
 from gaprl_policy.stage import PolicyStage
 
 
@@ -12,22 +13,28 @@ class PolicyNode(StageNode):
     def __init__(self) -> None:
         super().__init__("gaprl_policy")
         self._stage = PolicyStage(self.profile, self.kinematics)
+        self._stage.warm_up()
 
-        self._commands = self.create_publisher(CartesianCommand, topics.COMMAND, topics.NEWEST)
-        self.subscribe_joints(self._stage.on_joints)
-        self.subscribe_pick(self._stage.on_pick)
-        self.create_subscription(GraspArray, topics.GRASPS, self._on_grasps, topics.NEWEST)
-        self.create_timer(1 / self.profile.policy.rate, self._step)
-
-    def _on_grasps(self, message: GraspArray) -> None:
-        if (frame := message.header.frame_id) != self.profile.arm.base_frame:
-            return self.warn(f"ignoring grasps in '{frame}'; give every node the same profile")
-        self._stage.on_detection(detection_from_msg(message))
+        self._commands = self.publisher(CartesianCommand, topics.COMMAND)
+        self._picks = Inbox(self, PickState, topics.PICK_STATE, topics.NEWEST)
+        self._grasps = Inbox(self, GraspArray, topics.GRASPS, topics.NEWEST)
+        self.every(1 / self.profile.policy.rate, self._step, wall=False)
 
     def _step(self) -> None:
-        if (command := self._stage.step(self.now())) is not None:
-            frame = self.profile.arm.base_frame
-            self._commands.publish(command_to_msg(command, frame, self._stage.name))
+        stage, frame = self._stage, self.profile.arm.base_frame
+        for sample in self.joints.take():
+            stage.on_joints(sample)
+        for grasps in self._grasps.take():
+            if (other := grasps.header.frame_id) == frame:
+                stage.on_detection(detection_from_msg(grasps))
+            else:
+                self.warn(f"ignoring grasps in '{other}'; give every node the same profile")
+        # After the grasps, which may be from before a new pick began.
+        for state in self._picks.take():
+            stage.on_pick(state_from_msg(state))
+        if (command := stage.step(self.now())) is not None:
+            self._commands.publish(command_to_msg(command, frame, stage.name))
+            self.health.counts["commands"] += 1
 
 
 def main() -> None:

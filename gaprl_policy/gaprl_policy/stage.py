@@ -6,10 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaprl_core.grasps import nearest_turn
+from gaprl_core.grasps import GraspSet, nearest_turn
 from gaprl_core.joints import JointHistory
 from gaprl_core.kinematics import Kinematics
-from gaprl_core.messages import CartesianCommand, Detection, JointSample, Phase, PickState
+from gaprl_core.messages import (
+    COMMITTED,
+    CartesianCommand,
+    Detection,
+    JointSample,
+    Phase,
+    PickState,
+)
 from gaprl_core.poses import transform
 from gaprl_core.prediction import Target
 from gaprl_core.profile import Profile
@@ -21,7 +28,7 @@ from gaprl_policy.reach import Reach
 Actor = Callable[[Situation], Action | None]
 """One that returns None will call `PolicyStage.command` later."""
 
-_FINISHING = (Phase.MOVE_FORWARD, Phase.GRASP, Phase.RETRACT)
+_FINISHING = (Phase.MOVE_FORWARD, *COMMITTED)
 
 
 class PolicyStage:
@@ -31,11 +38,24 @@ class PolicyStage:
         self.name = profile.policy.name
         self._actor, self._kinematics = actor or _named_actor(profile), kinematics
         self._profile = profile
-        self._reach = Reach(profile, kinematics)
+        self._reset()
+
+    def _reset(self) -> None:
+        self._reach = Reach(self._profile, self._kinematics)
         self._joints = JointHistory()
         self._pick = PickState(0.0, 0, Phase.IDLE)
         self._detection: Detection | None = None
         self._chosen: int | None = None
+
+    def warm_up(self) -> None:
+        """Compile the kernels, by approaching a made-up grasp."""
+        view = np.array(self._profile.arm.view)
+        pose = self._kinematics.base_from_tool(view)
+        grasps = GraspSet(pose[None], np.array([0.05]), np.ones(1), np.zeros(1, int))
+        self.on_joints(JointSample(0.0, view, 0.0))
+        self.on_detection(Detection(0.0, grasps, Target(0, pose[:3, 3], np.zeros(6))))
+        self.step(0.0)
+        self._reset()
 
     def on_joints(self, sample: JointSample) -> None:
         self._joints.add(sample)

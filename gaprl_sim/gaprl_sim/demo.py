@@ -44,6 +44,8 @@ def run(options: Options) -> None:
     if options.real_time:
         text += f"\nThe slowest episode ran at {min(paces):.0%} of real time"
     summary |= {"policy": records[-1]["policy"], "reasons": reasons, "paces": paces}
+    summary["latencies"] = [record["latency"] for record in records]
+    summary["memory"] = [record["memory"] for record in records]
     report(summary, options.json, text)
 
 

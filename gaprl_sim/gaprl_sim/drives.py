@@ -40,7 +40,9 @@ class Drives:
         return float(self._newest[6])
 
     def command(self, setpoint: Setpoint) -> None:
-        newest = np.full(7, self._gripper.gap_at(setpoint.gripper))
+        newest = self._newest.copy()
+        if setpoint.gripper is not None:
+            newest[6] = self._gripper.gap_at(setpoint.gripper)
         newest[self._cell.arm] = setpoint.arm
         if not np.isfinite(newest).all():
             raise ValueError(f"a setpoint is not finite: {setpoint}")

@@ -19,6 +19,8 @@ from gaprl_sim.switches import Switches
 from gaprl_sim.wrist_camera import WristCamera
 
 URDF = (Path(__file__).parent / "assets" / "ur5e.urdf").read_text()
+_FORCE_BIAS = np.array([4.0, -7.0, 12.0])
+"""N that the wrist sensor reads with no load."""
 
 
 class Simulation:
@@ -55,7 +57,9 @@ class Simulation:
     @property
     def joints(self) -> JointSample:
         gripper = self._gripper.position_for(self._drives.gap)
-        return JointSample(self.time, self.cell.data.qpos[self.cell.arm], gripper)
+        # The contacts' sensors give the force that the robot exerts.
+        force = _FORCE_BIAS - self.cell.forces[:3].sum(0) - self.cell.stray_forces.sum(0)
+        return JointSample(self.time, self.cell.data.qpos[self.cell.arm], gripper, force)
 
     @property
     def outcome(self) -> str | None:

@@ -27,9 +27,10 @@ class Cell:
         self.controller = Controller(profile, kinematics)
         self.time = 100.0
         self.arm = np.array(profile.arm.view if start is None else start, float)
-        self.gap = profile.gripper.opening
+        self.gap = self.wanted = profile.gripper.opening
         self.item, self.thickness, self.velocity = None, 0.04, np.zeros(3)
         self.gripped, self.steady_for = False, np.inf
+        self.force = np.zeros(3)
         self.touch_error = self.touch_rise = None
         self.policy, self.sensor = self.chase, lambda sample: sample
         self.setpoints, self.phases = [], []
@@ -76,7 +77,8 @@ class Cell:
     def step(self):
         self.time += PERIOD
         self._move()
-        sample = JointSample(self.time, self.arm, self.profile.gripper.position_for(self.gap))
+        fingers = self.profile.gripper.position_for(self.gap)
+        sample = JointSample(self.time, self.arm, fingers, self.force)
         if (sample := self.sensor(sample)) is not None:
             self.controller.on_joints(sample)
         if self._ticks % 5 == 0 and (command := self.policy()) is not None:
@@ -105,8 +107,9 @@ class Cell:
         if self._setpoint is not None:
             self.arm = self.arm + (self._setpoint.arm - self.arm) * (1 - np.exp(-PERIOD / 0.03))
             step = self.profile.gripper.speed * PERIOD
-            wanted = self.profile.gripper.gap_at(self._setpoint.gripper)
-            self.gap += np.clip(wanted - self.gap, -step, step)
+            if self._setpoint.gripper is not None:
+                self.wanted = self.profile.gripper.gap_at(self._setpoint.gripper)
+            self.gap += np.clip(self.wanted - self.gap, -step, step)
         if self.item is None:
             return
         if self.gripped:

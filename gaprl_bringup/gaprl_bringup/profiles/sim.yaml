@@ -20,6 +20,8 @@ arm:
   # Elbow up and tool down, 0.55 m from the base and 0.30 m above the support, with the camera
   # on the base's side.
   view: [-0.2448, -1.4652, 1.3395, -1.4451, -1.5708, -0.2448]
+  # Where `--place` lets go: over the table, to the left of the base.
+  place: [0.9773, -1.4128, 1.745, -1.903, -1.5708, -0.2427]
 
 # The camera's optical frame in the tool frame: tilted 30 degrees towards the fingers, which it
 # sees from beyond its blind range. The simulator mounts the true camera slightly off this pose.
@@ -32,6 +34,7 @@ workspace:
   y: [-0.65, 0.65]
   support: 0.08  # The top of the belt or plate.
   ceiling: 0.6
+  travel: {x: [0.0, 0.3], y: [0.3, 0.65], z: [0.08, 0.6]}  # More room, on the way to the place.
 
 # Of the tool.
 limits:

@@ -7,7 +7,7 @@ from pydantic import ValidationInfo, field_validator
 
 from gaprl_core.profile.calibration import Calibration, from_easy_handeye
 from gaprl_core.profile.cell import Arm, Camera, Workspace
-from gaprl_core.profile.control import Control, Limits
+from gaprl_core.profile.control import Control, Limits, MoveIt
 from gaprl_core.profile.gripper import Gripper
 from gaprl_core.profile.learned import Perception, Policy
 from gaprl_core.profile.reading import read
@@ -23,6 +23,7 @@ class Profile(Section):
     workspace: Workspace
     limits: Limits = Limits()
     control: Control = Control()
+    moveit: MoveIt = MoveIt()
     perception: Perception = Perception()
     policy: Policy = Policy()
 
@@ -30,6 +31,8 @@ class Profile(Section):
     @classmethod
     def _read_calibration(cls, given: Any, info: ValidationInfo) -> Any:
         """A path, in place of the fields, names a file that easy_handeye2 saved."""
+        if given == "tf":
+            return {"tf": True}
         if isinstance(given, str | Path) and "arm" in info.data:
             return from_easy_handeye(beside_profile(Path(given), info), info.data["arm"])
         return given

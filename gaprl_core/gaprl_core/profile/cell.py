@@ -1,13 +1,13 @@
 """The arm, the camera and where they work."""
 
 from functools import lru_cache
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from gaprl_core.poses import Array, pose_from_quaternion
-from gaprl_core.profile.section import Extent, Offset, Section
+from gaprl_core.profile.section import Extent, Offset, Section, Topic
 
 _REACH = 5.0
 """m. A longer length in a cell was typed in another unit."""
@@ -47,25 +47,51 @@ class Arm(Section):
     """The tool frame in the flange's: z approaches and x closes."""
     view: tuple[float, ...]
     """Joint positions, in rad, from which the camera watches for objects."""
-    topic: str = "/forward_position_controller/commands"
-    """Where joint positions are streamed."""
+    place: tuple[float, ...] | None = None
+    """Likewise, where it lets go of them."""
+    waypoints: tuple[tuple[float, ...], ...] = ()
+    """Likewise, on the way from the view to the place."""
+    interface: Literal["position", "trajectory"] = "position"
+    """A forward position controller, or a joint trajectory controller."""
+    topic: Topic = "/forward_position_controller/commands"
+    """Where that controller takes its commands."""
+    controller: str | None = None
+    """Its name, if enabling is to activate it and to check the order of its joints."""
+    manager: Topic = "/controller_manager"
+    states_topic: Topic = "/joint_states"
+    description_topic: Topic = "/robot_description"
+    wrench_topic: Topic | None = "/force_torque_sensor_broadcaster/wrench"
+    program_topic: Topic | None = "/io_and_status_controller/robot_program_running"
+    scaling_topic: Topic | None = "/speed_scaling_state_broadcaster/speed_scaling"
+    safety_topic: Topic | None = None
 
     @model_validator(mode="after")
     def _check_joints(self) -> Self:
         if len(set(self.joints)) != len(self.joints):
             raise ValueError("names a joint twice in joints; list each once")
-        if len(self.view) != len(self.joints):
+        poses = {f"waypoints[{row}]": pose for row, pose in enumerate(self.waypoints)}
+        for name, pose in ({"view": self.view, "place": self.place} | poses).items():
+            if pose is not None and len(pose) != len(self.joints):
+                raise ValueError(
+                    f"has {len(pose)} values in {name}; give one for each of its joints"
+                )
+            if pose and max(map(abs, pose)) > 2 * np.pi:
+                raise ValueError(f"has a {name} over a full turn; give radians")
+        if self.topic.endswith("/joint_trajectory") != (self.interface == "trajectory"):
             raise ValueError(
-                f"has {len(self.view)} values in view; give one for each of its joints"
+                f"has a topic that does not suit interface: {self.interface}; a trajectory "
+                "controller takes /NAME/joint_trajectory, and a position one /NAME/commands"
             )
-        if max(map(abs, self.view)) > 2 * np.pi:
-            raise ValueError("has a view over a full turn; give radians")
+        if self.controller and self.topic.split("/")[-2:-1] != [self.controller]:
+            raise ValueError(f"has a topic that is not {self.controller}'s; correct one of them")
         return self
 
 
 class Camera(Section):
-    depth_topic: str = "/camera/camera/depth/image_rect_raw"
-    info_topic: str = "/camera/camera/depth/camera_info"
+    depth_topic: Topic = "/camera/camera/depth/image_rect_raw"
+    info_topic: Topic = "/camera/camera/depth/camera_info"
+    cloud_topic: Topic | None = None
+    """A PointCloud2 to take in place of `depth_topic`."""
     size: tuple[Extent, Extent, Extent] = (0.09, 0.025, 0.025)
     """m along the optical frame's axes: the housing, which lies behind that frame."""
     serial: str | None = Field(None, coerce_numbers_to_str=True)
@@ -100,6 +126,8 @@ class Workspace(Section):
     """m: the height of the box's top."""
     keep_out: tuple[Box, ...] = Field((), max_length=_MOST_BOXES)
     """Rails and the like, which the arm, gripper and camera stay out of."""
+    travel: Box | None = None
+    """Further room for the tool, on its way to the place and back. Nothing there is picked."""
 
     @model_validator(mode="after")
     def _check_box(self) -> Self:
@@ -110,6 +138,14 @@ class Workspace(Section):
     def bounds(self) -> Array:
         """The low and high corners (2, 3), in m."""
         return np.array([self.x, self.y, (self.support, self.ceiling)]).T.copy()
+
+    @property
+    def travel_bounds(self) -> Array:
+        """Those corners of a box round this one and `travel`."""
+        sides = np.transpose([side for _, side in self.travel]) if self.travel else self.bounds
+        return np.array(
+            [np.minimum(self.bounds[0], sides[0]), np.maximum(self.bounds[1], sides[1])]
+        )
 
     @property
     def keep_out_bounds(self) -> Array:

@@ -26,6 +26,10 @@ class Limits(Section):
     """m/rad: the least that the Jacobian may have, with its rotations taken at 0.3 m."""
     tracking_error: float = Field(0.04, gt=0, le=0.5)
     """rad by which the measured joints may differ from every recent command."""
+    wrist_force: float = Field(70.0, ge=5, le=500)
+    """N by which the force at the wrist may change during a pick."""
+    joint_move: float = Field(2.0, gt=0, le=3.15)
+    """rad that any joint but the last may turn in one move that was not planned."""
 
 
 class Control(Section):
@@ -37,11 +41,24 @@ class Control(Section):
     """s by which the policy's next command may be late."""
     depth_timeout: float = Field(0.4, gt=0, le=2)
     """s: the greatest age of the depth image behind a command."""
+    coast_distance: float = Field(0.15, gt=0, le=1)
+    """m that the tool may travel before a newer depth image is behind its commands."""
     joint_timeout: float = Field(0.1, gt=0, le=1)
-    """s: the greatest age of the joint states."""
+    """s: the greatest age of the joint states and of the wrist force."""
     pick_timeout: float = Field(20.0, gt=0, le=3600)
     """s in which a pick must have hold of its object."""
     lift: float = Field(0.25, gt=0, le=1)
     """m by which the object is raised, if the ceiling allows."""
     empty_gap: float = Field(0.001, gt=0, le=0.02)
     """m. Fingers that close to within this of their stop hold nothing."""
+
+
+class MoveIt(Section):
+    package: str | None = None
+    """A MoveIt configuration package. With one, moves to the view and place are planned."""
+    group: str = "ur_manipulator"
+    """Its planning group of the arm's joints."""
+    srdf: str | None = None
+    """The semantic description's path in that package, if it is not where MoveIt looks."""
+    mappings: dict[str, str] = Field(default_factory=dict)
+    """Arguments for that file, if it is a xacro."""

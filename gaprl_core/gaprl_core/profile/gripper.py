@@ -1,12 +1,12 @@
 """A parallel-jaw gripper's stroke and shape. The defaults are the Robotiq 2F-85's."""
 
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from gaprl_core.poses import Array
-from gaprl_core.profile.section import Extent, Section
+from gaprl_core.profile.section import Extent, Section, Topic
 
 
 class Gripper(Section):
@@ -14,8 +14,13 @@ class Gripper(Section):
 
     joint: str = "robotiq_85_left_knuckle_joint"
     """The joint that reports the fingers' position."""
-    topic: str = "/gripper_position_controller/commands"
-    """Where its position is commanded."""
+    interface: Literal["position", "gripper_command", "parallel_gripper_command"] = "position"
+    """A forward position controller's topic, or one of control_msgs' two actions."""
+    topic: Topic = "/gripper_position_controller/commands"
+    """That topic or action."""
+    effort: float = Field(40.0, gt=0, le=500)
+    """N: the most that an action's goal asks for."""
+    states_topic: Topic = "/joint_states"
     stroke: tuple[tuple[float, float, float], ...] = (
         (0.7929, 0.0, 0.0),
         (0.6, 0.0216, 0.0001),

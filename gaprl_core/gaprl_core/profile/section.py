@@ -1,15 +1,25 @@
 """What every section of a profile has in common."""
 
+import re
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
 Offset = Annotated[float, Field(ge=-1, le=1)]
 """m, on the arm's wrist. The bounds refuse centimetres and millimetres."""
 Extent = Annotated[float, Field(gt=0, le=1)]
 """m: a side of something that the wrist carries."""
+
+
+def _check_topic(name: str) -> str:
+    if not re.fullmatch(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", name, re.ASCII):
+        raise ValueError(f"is {name!r}; give a ROS name, such as /camera/depth")
+    return name
+
+
+Topic = Annotated[str, AfterValidator(_check_topic)]
 
 
 def beside_profile(path: Path, info: ValidationInfo) -> Path:

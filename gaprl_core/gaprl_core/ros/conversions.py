@@ -33,6 +33,14 @@ def vector_from_msg(vector: Point | Vector3) -> Array:
     return np.array([vector.x, vector.y, vector.z])
 
 
+def pose_from_msg(position: Point | Vector3, rotation: Quaternion) -> Array | None:
+    """(4, 4), or None if the numbers are no pose."""
+    quaternion = np.array([rotation.x, rotation.y, rotation.z, rotation.w])
+    if abs(np.linalg.norm(quaternion) - 1) < 0.01 and np.isfinite(vector_from_msg(position)).all():
+        return pose_from_quaternion(vector_from_msg(position), quaternion)
+    return None
+
+
 def detection_to_msg(detection: Detection, frame: str) -> msg.GraspArray:
     return msg.GraspArray(
         header=make_header(detection.stamp, frame),
@@ -85,6 +93,8 @@ def state_to_msg(state: PickState, frame: str) -> msg.PickState:
         holding=bool(state.holding),
         reason=str(state.reason),
         target_point=[] if state.target_point is None else [Point(**_xyz(state.target_point))],
+        enabled=state.enabled,
+        fault=str(state.fault),
     )
 
 
@@ -97,6 +107,8 @@ def state_from_msg(message: msg.PickState) -> PickState:
         holding=message.holding,
         reason=message.reason,
         target_point=vector_from_msg(message.target_point[0]) if message.target_point else None,
+        enabled=message.enabled,
+        fault=message.fault,
     )
 
 

@@ -23,9 +23,6 @@ def frame_from_msgs(image: Image, info: CameraInfo) -> DepthFrame:
             f"camera.info_topic describes {info.width}x{info.height} images, but depth is "
             f"{image.width}x{image.height}; name the camera info of the depth topic"
         )
-    fx, _, cx, _, fy, cy = map(float, info.k[:6])
-    if not (fx > 0 and fy > 0):
-        raise InputError("camera.info_topic has no focal length; calibrate the camera")
     code, scale = _ENCODINGS[image.encoding]
     pixel = np.dtype(code)
     if image.step < image.width * pixel.itemsize or len(image.data) < image.step * image.height:
@@ -37,7 +34,14 @@ def frame_from_msgs(image: Image, info: CameraInfo) -> DepthFrame:
         strides=(image.step, pixel.itemsize),
     )
     depth = np.ascontiguousarray(rows, pixel)
-    return DepthFrame(time_from_msg(image.header.stamp), depth, scale, Intrinsics(fx, fy, cx, cy))
+    return DepthFrame(time_from_msg(image.header.stamp), depth, scale, intrinsics_from_msg(info))
+
+
+def intrinsics_from_msg(info: CameraInfo) -> Intrinsics:
+    fx, _, cx, _, fy, cy = map(float, info.k[:6])
+    if not (fx > 0 and fy > 0 and np.isfinite([fx, fy, cx, cy]).all()):
+        raise InputError("camera.info_topic has no focal length; calibrate the camera")
+    return Intrinsics(fx, fy, cx, cy)
 
 
 def frame_to_msgs(frame: DepthFrame, optical_frame: str) -> tuple[Image, CameraInfo]:

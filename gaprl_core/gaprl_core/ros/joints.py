@@ -7,18 +7,10 @@ from sensor_msgs.msg import JointState
 
 from gaprl_core.messages import JointSample
 from gaprl_core.profile import Profile
-from gaprl_core.ros.conversions import make_header, time_from_msg
+from gaprl_core.ros.conversions import time_from_msg
 
 _MAX_SKEW = 0.5
 """s between the readings in one sample. Past it, a joint's publisher is taken to have died."""
-
-
-def joints_to_msg(sample: JointSample, profile: Profile) -> JointState:
-    return JointState(
-        header=make_header(sample.stamp),
-        name=[*profile.arm.joints, profile.gripper.joint],
-        position=[*sample.arm.tolist(), float(sample.gripper)],
-    )
 
 
 class JointAssembler:

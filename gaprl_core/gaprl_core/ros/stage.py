@@ -1,54 +1,84 @@
-"""The inputs that the perception, policy and controller nodes have in common."""
+"""The inputs that the nodes of a cell have in common."""
 
+import math
 import time
-from collections.abc import Callable
 
 from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
+from gaprl_core.errors import GaprlError
 from gaprl_core.kinematics import Kinematics
-from gaprl_core.messages import JointSample, PickState
+from gaprl_core.messages import JointSample
+from gaprl_core.profile import Profile
 from gaprl_core.ros import topics
-from gaprl_core.ros.conversions import state_from_msg
+from gaprl_core.ros.inbox import Inbox
 from gaprl_core.ros.joints import JointAssembler
 from gaprl_core.ros.process import WARNING_PERIOD, CellNode
-from gaprl_msgs import msg
+
+_TF_PATIENCE = 30.0
+"""s for which a camera's driver may be starting."""
 
 
 class StageNode(CellNode):
     """Waits for the robot's description, so that a subclass starts with its kinematics."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self.kinematics = Kinematics(self._await_urdf(), self.profile.arm)
+    def __init__(
+        self, name: str, profile: Profile | None = None, patience: float = math.inf
+    ) -> None:
+        """After `patience` s without the description, it raises `GaprlError`."""
+        super().__init__(name, profile)
+        self.urdf = await_urdf(self, patience)
+        self.kinematics = Kinematics(self.urdf, self.profile.arm)
+        complete_calibration(self, min(patience, _TF_PATIENCE))
+        self.joints = JointInbox(self)
 
-    def subscribe_joints(self, on_joints: Callable[[JointSample], None]) -> None:
-        assembler = JointAssembler(self.profile)
 
-        def receive(message: JointState) -> None:
-            if (sample := assembler.add(message)) is not None:
-                on_joints(sample)
-            elif assembler.missing:
-                self.warn(
-                    f"{topics.JOINT_STATES} lacks {', '.join(assembler.missing)}; "
-                    "check the drivers, and the profile's arm.joints and gripper.joint"
-                )
+def await_urdf(node: CellNode, patience: float = math.inf) -> str:
+    topic = node.profile.arm.description_topic
+    description = Inbox(node, String, topic, topics.LATCHED)
+    while not node.wait_for(lambda: description.newest, min(patience, WARNING_PERIOD)):
+        if (patience := patience - WARNING_PERIOD) <= 0:
+            raise GaprlError(
+                f"nothing has come on {topic}; start the arm's driver, and check ROS_DOMAIN_ID"
+            )
+        node.warn(f"waiting for {topic}; is the arm's driver running?")
+    return str(description.newest.data)
 
-        self.create_subscription(JointState, topics.JOINT_STATES, receive, topics.JOINTS)
 
-    def subscribe_pick(self, on_pick: Callable[[PickState], None]) -> None:
-        self.create_subscription(
-            msg.PickState, topics.PICK_STATE, lambda m: on_pick(state_from_msg(m)), topics.NEWEST
+def complete_calibration(node: CellNode, patience: float) -> None:
+    if node.profile.calibration.tf:
+        from gaprl_core.ros.tf_calibration import calibrated
+
+        node.profile = calibrated(node, patience)
+
+
+class JointInbox:
+    """The joint states of the arm and the gripper, on one topic or on two."""
+
+    def __init__(self, node: CellNode) -> None:
+        self._node, profile = node, node.profile
+        self._topics = list(dict.fromkeys([profile.gripper.states_topic, profile.arm.states_topic]))
+        self._inboxes = [Inbox(node, JointState, name, topics.JOINTS) for name in self._topics]
+        self._assembler = JointAssembler(profile)
+        self._whole: float | None = None
+
+    @property
+    def lack(self) -> str | None:
+        """Which joints have no recent reading, and the remedy."""
+        if not self._assembler.missing:
+            return None
+        return (
+            f"{' or '.join(self._topics)} lacks {', '.join(self._assembler.missing)}; "
+            "check the drivers, and the profile's arm.joints and gripper.joint"
         )
 
-    def _await_urdf(self) -> str:
-        received: list[String] = []
-        self.create_subscription(
-            String, topics.ROBOT_DESCRIPTION, lambda m: received.append(m), topics.LATCHED
-        )
-        overdue = time.monotonic() + WARNING_PERIOD
-        while not received:
-            self.spin_once()
-            if time.monotonic() > overdue:
-                self.warn(f"waiting for {topics.ROBOT_DESCRIPTION}; is the arm's driver running?")
-        return str(received[0].data)
+    def take(self) -> list[JointSample]:
+        """The samples that have come since the last call."""
+        messages = [message for inbox in self._inboxes for message in inbox.take()]
+        samples = [sample for sample in map(self._assembler.add, messages) if sample is not None]
+        self._node.health.counts["joint states"] += len(samples)
+        if samples or self._whole is None:
+            self._whole = time.monotonic()
+        elif time.monotonic() > self._whole + 1 and (lack := self.lack):
+            self._node.warn(lack)
+        return samples

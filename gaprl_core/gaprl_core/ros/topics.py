@@ -3,18 +3,33 @@
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 CLOCK = "/clock"
-JOINT_STATES = "/joint_states"
-ROBOT_DESCRIPTION = "/robot_description"
+DIAGNOSTICS = "/diagnostics"
+TF_STATIC = "/tf_static"
 
 GRASPS = "gaprl/grasps"
 COMMAND = "gaprl/command"
 PICK_STATE = "gaprl/pick_state"
+LOOKS = "gaprl/looks"
 PICK = "gaprl/pick"
+ENABLE = "gaprl/enable"
+STOP = "gaprl/stop"
+RESET = "gaprl/reset"
+RELEASE = "gaprl/release"
+PLAN = "gaprl/plan"
 
 NEWEST = QoSProfile(depth=1)
 """Work never queues. It is reliable because best effort loses most large images."""
 
+SERIES = QoSProfile(depth=100)
+"""For topics whose every message counts."""
+
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
-JOINTS = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
-"""For subscribers. It matches every publisher, and keeps the history that poses an image."""
+ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""For a latched topic with several publishers."""
+
+SENSED = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""For subscribers to a driver's small, frequent messages. It matches every publisher."""
+
+JOINTS = QoSProfile(depth=250, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""Likewise, but it keeps the history that poses an image."""

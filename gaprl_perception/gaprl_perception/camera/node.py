@@ -10,9 +10,8 @@ from sensor_msgs.msg import CameraInfo, Image
 
 from gaprl_core.camera import DEPTH_FRAME, DepthFrame
 from gaprl_core.errors import InputError
-from gaprl_core.ros import topics
 from gaprl_core.ros.depth import frame_to_msgs
-from gaprl_core.ros.process import POLL, CellNode, run_node
+from gaprl_core.ros.process import CellNode, run_node
 from gaprl_perception.camera import realsense
 
 _RETRY = 1.0
@@ -30,8 +29,8 @@ class CameraNode(CellNode):
             )
         self._recording = self.option("recording")
         camera = self.profile.camera
-        self._info = self.create_publisher(CameraInfo, camera.info_topic, topics.NEWEST)
-        self._depth = self.create_publisher(Image, camera.depth_topic, topics.NEWEST)
+        self._info = self.publisher(CameraInfo, camera.info_topic)
+        self._depth = self.publisher(Image, camera.depth_topic)
 
     def run(self) -> None:
         if self._recording is not None:
@@ -45,7 +44,7 @@ class CameraNode(CellNode):
                         self._publish(frame, time.time() - frame.stamp)
             except InputError as error:
                 self.warn(str(error))
-                self._wait(_RETRY)
+                self.pause(_RETRY)
 
     def _play(self, frames: Iterable[DepthFrame]) -> None:
         """At its own pace, from when something listens."""
@@ -55,20 +54,16 @@ class CameraNode(CellNode):
                 self.spin_once()
             if offset is None:
                 offset = time.monotonic() - frame.stamp
-            self._wait(frame.stamp + offset - time.monotonic())
+            self.pause(frame.stamp + offset - time.monotonic())
             self._publish(frame, time.monotonic() - frame.stamp - offset)
-        self._wait(_RETRY)  # What has not been delivered ends with the process.
+        self.pause(_RETRY)  # What has not been delivered ends with the process.
 
     def _publish(self, frame: DepthFrame, age: float) -> None:
         image, info = frame_to_msgs(replace(frame, stamp=max(self.now() - age, 0)), self._frame)
         self._info.publish(info)
         self._depth.publish(image)
+        self.health.counts["images"] += 1
         self.spin_once(0)
-
-    def _wait(self, seconds: float) -> None:
-        end = time.monotonic() + seconds
-        while (left := end - time.monotonic()) > 0:
-            self.spin_once(min(left, POLL))
 
 
 def main() -> None:

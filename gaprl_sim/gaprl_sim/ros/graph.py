@@ -6,17 +6,19 @@ import select
 import signal
 import subprocess
 import sys
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from gaprl_core.errors import GaprlError
 from gaprl_sim.ros.isolation import isolated_environment, remove_abandoned, shared_memory
 
 Process = subprocess.Popen[str]
 
-_STAGES = {
+STAGES = {
     "perception": "gaprl_perception.node",
     "policy": "gaprl_policy.node",
     "controller": "gaprl_control.node",
@@ -33,10 +35,9 @@ def run_graph(profile: Path, settings: Mapping[str, Any]) -> Generator[dict[str,
     """Yield the simulator's record of each episode. Closing the generator stops the nodes."""
     nodes: dict[str, Process] = {}
     with isolated_environment() as environment, ExitStack() as cleanup:
-        cleanup.callback(_stop, nodes, shared_memory())
-        for name, module in _STAGES.items():
-            parameters = {"profile": str(profile), "use_sim_time": True}
-            nodes[name] = _start(module, parameters, environment, _STDERR)
+        cleanup.callback(stop_nodes, nodes, shared_memory())
+        for name in STAGES:
+            nodes[name] = start_stage(name, profile, environment)
         # As text, which the node converts: a ROS integer cannot hold every seed.
         given = {key: str(value) for key, value in settings.items() if value is not None}
         parameters = {"profile": str(profile), **given}
@@ -46,12 +47,23 @@ def run_graph(profile: Path, settings: Mapping[str, Any]) -> Generator[dict[str,
         while True:
             ready = select.select([records], [], [], _POLL)[0]
             if ready and (line := records.readline()):
-                yield json.loads(line)
+                yield json.loads(line) | {"memory": memory(nodes, STAGES)}
             elif ready:
                 raise _ended("simulator", nodes["simulator"].wait())
-            for name in _STAGES:
+            for name in STAGES:
                 if (status := nodes[name].poll()) is not None:
                     raise _ended(name, status)
+
+
+def memory(nodes: Mapping[str, Process], names: Iterable[str]) -> dict[str, float]:
+    """Each of those nodes' resident size, in MB."""
+    return {name: psutil.Process(nodes[name].pid).memory_info().rss / 1e6 for name in names}
+
+
+def start_stage(name: str, profile: Path, environment: Mapping[str, str]) -> Process:
+    # Perception goes by its inputs' stamps, so following the clock would be wasted work.
+    parameters = {"profile": str(profile), "use_sim_time": name != "perception"}
+    return _start(STAGES[name], parameters, environment, _STDERR)
 
 
 def _start(
@@ -86,7 +98,7 @@ def _ended(name: str, status: int) -> GaprlError:
     return GaprlError(f"the {name} node {cause}")
 
 
-def _stop(nodes: Mapping[str, Process], older: set[Path]) -> None:
+def stop_nodes(nodes: Mapping[str, Process], older: set[Path]) -> None:
     """End the nodes, and clear up after any that crashed. `older` shared memory is not theirs."""
     for process in nodes.values():
         process.terminate()

@@ -11,11 +11,14 @@ from rosgraph_msgs.msg import Clock
 from gaprl_core.errors import GaprlError
 from gaprl_core.ros import topics
 from gaprl_core.ros.conversions import time_from_msg, time_to_msg
+from gaprl_core.ros.inbox import Inbox
 from gaprl_core.ros.process import POLL, CellNode
 from gaprl_msgs.msg import CartesianCommand, GraspArray, PickState
 
 _EPSILON = 1e-6
 """s. Stamps this close are the same instant."""
+_GLANCE = 0.0002
+"""s between looks at what is awaited."""
 _START = 100.0
 """s. A stamp of zero means "never", and must not pass for recent."""
 _START_FACTOR = 10
@@ -27,12 +30,15 @@ class Output:
 
     def __init__(self, node: CellNode, name: str, kind: type, topic: str) -> None:
         self.name = name
-        self.message: Any = None
-        self.stamp = -math.inf
-        self.subscription = node.create_subscription(kind, topic, self._receive, topics.NEWEST)
+        self.inbox = Inbox(node, kind, topic, topics.NEWEST)
 
-    def _receive(self, message: Any) -> None:
-        self.message, self.stamp = message, time_from_msg(message.header.stamp)
+    @property
+    def message(self) -> Any:
+        return self.inbox.newest
+
+    @property
+    def stamp(self) -> float:
+        return time_from_msg(message.header.stamp) if (message := self.message) else -math.inf
 
 
 class Lockstep:
@@ -40,7 +46,7 @@ class Lockstep:
         """`patience` is the wall time, in s, after which a silent node is taken to have hung."""
         self._node = node
         self._patience = patience
-        self._clock = node.create_publisher(Clock, topics.CLOCK, topics.NEWEST)
+        self._clock = node.publisher(Clock, topics.CLOCK)
         self.time = _START
         self.perception = Output(node, "perception", GraspArray, topics.GRASPS)
         self.policy = Output(node, "policy", CartesianCommand, topics.COMMAND)
@@ -50,7 +56,7 @@ class Lockstep:
         """Call `prompt`, which publishes a tick, until each node has answered once."""
         outputs = (self.perception, self.policy, self.controller)
         for output in outputs:
-            self.wait(output, output.subscription.get_publisher_count)
+            self.wait(output, output.inbox.subscription.get_publisher_count)
         for output in outputs:
             self.wait(output, partial(getattr, output, "message"), prompt)
 
@@ -90,7 +96,7 @@ class Lockstep:
                         "it is running with use_sim_time and the same profile, or raise patience"
                     )
                 (prompt or self._publish_time)()
-            self._node.spin_once()
+            self._node.spin_once(_GLANCE)
 
     def _publish_time(self) -> None:
         self._clock.publish(Clock(clock=time_to_msg(self.time)))

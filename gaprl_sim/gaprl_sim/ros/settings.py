@@ -19,6 +19,8 @@ class Settings(MovingOptions):
     """Any motion of `gaprl bench grasp`."""
     real_time: bool = False
     """Keep to the wall clock and wait for no node, as a real cell would."""
+    place: bool = False
+    """Put each object down at the profile's arm.place, and go back to the view."""
     patience: Annotated[float, arg(metavar="T")] = 30.0
     """s of wall time after which a silent node is taken to have hung; ten times that at start."""
 

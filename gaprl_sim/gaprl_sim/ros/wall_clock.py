@@ -1,14 +1,12 @@
 """Simulated time that keeps to the wall clock, as a real cell's does, and waits for no node."""
 
-from time import monotonic
+from time import monotonic, sleep
 
 from gaprl_sim.motions import PERIOD
 from gaprl_sim.ros.lockstep import Lockstep
 
 _BACKLOG = 0.1
 """s. After a longer pause, such as building an episode, time goes on and does not catch up."""
-_CALLBACKS = 5
-"""That are run in a tick however late it is: one for each of the node's subscriptions."""
 
 
 class WallClock(Lockstep):
@@ -20,7 +18,5 @@ class WallClock(Lockstep):
     def advance(self, time: float) -> None:
         self.set_time(time)
         self._due = PERIOD + (self._due if monotonic() - self._due < _BACKLOG else monotonic())
-        for _ in range(_CALLBACKS):
-            self._node.spin_once(0)
-        while (left := self._due - monotonic()) > 0:
-            self._node.spin_once(left)
+        self._node.spin_once(0)
+        sleep(max(self._due - monotonic(), 0))

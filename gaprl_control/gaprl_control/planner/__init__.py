@@ -1,0 +1,1 @@
+"""Collision-free paths from MoveIt, in a process of their own."""

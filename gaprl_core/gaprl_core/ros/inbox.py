@@ -1,0 +1,40 @@
+"""Subscriptions that are read when their messages are needed.
+
+Waking rclpy's executor costs several times as much as taking a message, and drivers publish at
+up to 1 kHz.
+"""
+
+from typing import Any
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.qos import QoSProfile
+
+
+class Unwatched(ReentrantCallbackGroup):
+    """The executor leaves this group's members out of its waits."""
+
+    def can_execute(self, entity: object) -> bool:
+        return False
+
+
+class Inbox:
+    def __init__(self, node: Node, kind: type, topic: str, qos: QoSProfile, **options: Any) -> None:
+        self.subscription = node.create_subscription(
+            kind, topic, lambda _: None, qos, callback_group=Unwatched(), **options
+        )
+        self._newest: Any = None
+
+    def take(self) -> list[Any]:
+        """The messages that have come since the last call, oldest first."""
+        subscription, messages = self.subscription, []
+        while taken := subscription.handle.take_message(subscription.msg_type, subscription.raw):
+            messages.append(taken[0])
+            self._newest = taken[0]
+        return messages
+
+    @property
+    def newest(self) -> Any:
+        """None until a message has come."""
+        self.take()
+        return self._newest

@@ -1,0 +1,5 @@
+string name
+string state
+string type
+string[] claimed_interfaces
+string[] required_command_interfaces
