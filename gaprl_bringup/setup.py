@@ -13,6 +13,8 @@ setup(
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/profiles", [str(path) for path in Path(NAME).glob("profiles/*.yaml")]),
+        (f"share/{NAME}/launch", [str(path) for path in Path("launch").iterdir()]),
+        (f"share/{NAME}/config", [str(path) for path in Path("config").iterdir()]),
     ],
     entry_points={"console_scripts": ["gaprl = gaprl_bringup.cli:main"]},
 )

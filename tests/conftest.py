@@ -1,10 +1,15 @@
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
 import pyrealsense2 as rs
 import pytest
 from hypothesis import settings
+
+DOUBLES = str(Path(__file__).parent / "doubles")
+sys.path.append(DOUBLES)
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), DOUBLES]))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -24,7 +24,8 @@ from gaprl_core.errors import GaprlError, InputError
 
 Words = tuple[str, ...]
 
-_BUILT_IN = {"detect": "gaprl_bringup.detect"}
+_LIVE = ("doctor", "enable", "pick", "release", "reset", "stop", "teach")
+_BUILT_IN = {"detect": "gaprl_bringup.detect"} | {n: f"gaprl_bringup.commands.{n}" for n in _LIVE}
 _SIMULATED = ("demo", "bench", "train")
 _SIM_REMEDY = "install the `sim` extra: run `pip install '.[sim]'` in gaprl's repository"
 

@@ -34,14 +34,15 @@ class SimulatorNode(CellNode):
         self._scenario = settings.scenario()
         settings.check_against(self.profile)
         self.pause(_DISCOVERY)
-        clock = WallClock if settings.real_time or self._manual else Lockstep
+        clock = WallClock if settings.real_time else Lockstep
         self._rig = Rig(self, clock(self, settings.patience))
 
     def run(self) -> None:
         """Prints a line of JSON for each episode, and returns after the last."""
+        if not (self._manual and self._settings.real_time):
+            self._rig.await_nodes()
         if self._manual:
             return self._serve()
-        self._rig.await_nodes()
         with results_only():
             for index in range(self._settings.episodes):
                 report(self._run_episode(index), as_json=True, text="")
@@ -50,7 +51,7 @@ class SimulatorNode(CellNode):
         values = {field.name: self.option(field.name) for field in fields(Settings)}
         given = {name: str(value) for name, value in values.items() if value is not None}
         try:
-            return TypeAdapter(Settings).validate_python(given)
+            return TypeAdapter(Settings).validate_python({"real_time": self._manual} | given)
         except ValidationError as error:
             fault = error.errors()[0]
             raise InputError(f"{fault['loc'][0]} is {fault['input']!r}; {fault['msg']}") from error

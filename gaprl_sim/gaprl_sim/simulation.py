@@ -47,12 +47,12 @@ class Simulation:
         self._camera = (
             WristCamera(self.cell, episode, camera_rate, camera_shape) if camera_rate else None
         )
-        self._start_time, self._tick = start_time, 0
+        self.start_time, self._tick = start_time, 0
         self._look()
 
     @property
     def time(self) -> float:
-        return self._start_time + self._tick * PERIOD
+        return self.start_time + self._tick * PERIOD
 
     @property
     def joints(self) -> JointSample:
@@ -65,6 +65,11 @@ class Simulation:
     def outcome(self) -> str | None:
         """None while undecided, then "success" or the cause of failure."""
         return self.referee.outcome
+
+    @property
+    def closing(self) -> bool:
+        """Whether the fingers are commanded to be narrower than they are."""
+        return self._drives.commanded_gap < self._drives.gap
 
     @property
     def base_from_item(self) -> Array:

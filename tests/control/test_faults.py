@@ -73,6 +73,8 @@ def test_no_fault_drops_the_object(cell, phase, reason):
     cell.place((0.55, -0.2, 0.12), (0, 0.08, 0))
     cell.start()
     cell.run(4, until=phase)
+    while not cell.gripped:
+        cell.step()
     sent = len(cell.setpoints)
     FAULTS[reason](cell)
     assert_braked(cell, "picked" if reason in ("stale_commands", "stale_depth") else reason)
@@ -231,7 +233,7 @@ def test_jitter_does_not_hide_where_the_fingers_stopped(cell, thickness, held):
 
 
 def test_fingers_that_never_move_hold_nothing(cell):
-    cell.sensor = lambda sample: replace(sample, gripper=0.1)
+    cell.sensor = lambda sample: replace(sample, gripper=0.0)
     cell.place((0.6, 0, 0.12))
     cell.start()
     state = cell.run(10)

@@ -41,7 +41,7 @@ def run_graph(profile: Path, settings: Mapping[str, Any]) -> Generator[dict[str,
         # As text, which the node converts: a ROS integer cannot hold every seed.
         given = {key: str(value) for key, value in settings.items() if value is not None}
         parameters = {"profile": str(profile), **given}
-        nodes["simulator"] = _start("gaprl_sim.node", parameters, environment, subprocess.PIPE)
+        nodes["simulator"] = start_node("gaprl_sim.node", parameters, environment, subprocess.PIPE)
         records = nodes["simulator"].stdout
         assert records is not None
         while True:
@@ -60,17 +60,24 @@ def memory(nodes: Mapping[str, Process], names: Iterable[str]) -> dict[str, floa
     return {name: psutil.Process(nodes[name].pid).memory_info().rss / 1e6 for name in names}
 
 
-def start_stage(name: str, profile: Path, environment: Mapping[str, str]) -> Process:
+def start_stage(
+    name: str, profile: Path, environment: Mapping[str, str], remap: str | None = None
+) -> Process:
     # Perception goes by its inputs' stamps, so following the clock would be wasted work.
     parameters = {"profile": str(profile), "use_sim_time": name != "perception"}
-    return _start(STAGES[name], parameters, environment, _STDERR)
+    return start_node(STAGES[name], parameters, environment, _STDERR, remap)
 
 
-def _start(
-    module: str, parameters: Mapping[str, Any], environment: Mapping[str, str], stdout: int
+def start_node(
+    module: str,
+    parameters: Mapping[str, Any],
+    environment: Mapping[str, str],
+    stdout: int = _STDERR,
+    remap: str | None = None,
 ) -> Process:
     command = [sys.executable, "-P", "-m", module, "--ros-args", "--log-level", "warn"]
     command += ["--disable-external-lib-logs"]
+    command += ["-r", remap] if remap else []
     for key, value in parameters.items():
         command += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]
     prctl = ctypes.CDLL(None).prctl
@@ -98,15 +105,16 @@ def _ended(name: str, status: int) -> GaprlError:
     return GaprlError(f"the {name} node {cause}")
 
 
-def stop_nodes(nodes: Mapping[str, Process], older: set[Path]) -> None:
+def stop_nodes(nodes: Mapping[str, Process], older: set[Path], crashed: bool = False) -> None:
     """End the nodes, and clear up after any that crashed. `older` shared memory is not theirs."""
     for process in nodes.values():
         process.terminate()
+        process.send_signal(signal.SIGCONT)
     for process in nodes.values():
         with process:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_GRACE)
             process.kill()
     # SIGTERM is fatal only to a node that has not joined the graph yet.
-    if any(p.returncode < 0 and p.returncode != -signal.SIGTERM for p in nodes.values()):
+    if crashed or any(p.returncode < 0 and p.returncode != -signal.SIGTERM for p in nodes.values()):
         remove_abandoned(shared_memory() - older)

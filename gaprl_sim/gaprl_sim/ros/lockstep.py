@@ -31,6 +31,10 @@ class Output:
     def __init__(self, node: CellNode, name: str, kind: type, topic: str) -> None:
         self.name = name
         self.inbox = Inbox(node, kind, topic, topics.NEWEST)
+        self.started = False
+
+    def is_after(self, stamp: float) -> bool:
+        return self.stamp > stamp
 
     @property
     def message(self) -> Any:
@@ -53,12 +57,14 @@ class Lockstep:
         self.controller = Output(node, "controller", PickState, topics.PICK_STATE)
 
     def await_nodes(self, prompt: Callable[[], None]) -> None:
-        """Call `prompt`, which publishes a tick, until each node has answered once."""
+        """Call `prompt`, which publishes a tick, until each node has answered one."""
         outputs = (self.perception, self.policy, self.controller)
         for output in outputs:
             self.wait(output, output.inbox.subscription.get_publisher_count)
         for output in outputs:
-            self.wait(output, partial(getattr, output, "message"), prompt)
+            output.started = False
+            self.wait(output, partial(output.is_after, self.time + _EPSILON), prompt)
+            output.started = True
 
     def await_detection(self, stamp: float) -> None:
         self.wait(self.perception, lambda: self.perception.stamp > stamp - _EPSILON)
@@ -84,7 +90,7 @@ class Lockstep:
         Meanwhile `prompt` is called now and then. By default it repeats the time, which nodes
         take by best effort and may have missed.
         """
-        patience = self._patience * (_START_FACTOR if output.message is None else 1)
+        patience = self._patience * (1 if output.started else _START_FACTOR)
         silence, polled = 0.0, monotonic()
         while not done():
             if monotonic() - polled >= POLL:
