@@ -106,6 +106,7 @@ def test_a_force_at_the_wrist_latches(cell, axis):
     cell.steer((0, 0.3, 0, 0, 0, 0))
     cell.run(0.1, until=None)
     cell.start()
+    cell.run(0.1)
     for push, seconds in ((65, 0.1), (500, 0.008), (0, 0.1)):  # Under the limit, then a glitch.
         cell.force = np.array([10.0, -20, 15]) + push * np.eye(3)[axis]
         assert cell.run(seconds).phase is Phase.APPROACH

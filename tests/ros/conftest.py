@@ -89,12 +89,13 @@ def graph(profile_path):
         mock.patch.dict(os.environ, environment, clear=True),
     ):
         rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
-        graph = Graph()
-        yield graph
-        for node in graph.nodes:
-            node.executor.shutdown()
-            node.destroy_node()
-        rclpy.shutdown()
+        try:
+            yield (graph := Graph())
+            for node in graph.nodes:
+                node.executor.shutdown()
+                node.destroy_node()
+        finally:
+            rclpy.shutdown()
 
 
 OBJECT_WIDTH = 0.04

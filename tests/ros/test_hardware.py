@@ -54,8 +54,10 @@ def test_every_gripper_keeps_the_contract(cell, on_stall):
     call = cell.pick()
     cell.run_until(lambda: cell.states[-1].phase == "recover")
     assert not any(state.holding for state in cell.states)
-    cell.run_until(lambda: cell.gap > 0.05)
+    cell.run_until(lambda: cell.states[-1].phase == "approach" and cell.gap > 0.05)
     cell.width = 0.04
+    cell.grasp.pose[:] = cell.controller.kinematics.base_from_tool(cell.arm)
+    cell.grasp.pose[2, 3] -= 0.04
     assert (cell.ending(call)[1], cell.states[-1].holding, cell.wanted) == ("picked", True, 0.0)
     assert pick(cell).reason == "already_holding"
     assert cell.call("release").success

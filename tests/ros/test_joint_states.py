@@ -7,7 +7,7 @@ from sensor_msgs.msg import JointState
 from gaprl_bringup import SIM_PROFILE
 from gaprl_core.profile import load_profile
 from gaprl_core.ros.conversions import make_header
-from gaprl_core.ros.joints import JointAssembler, joints_to_msg
+from gaprl_core.ros.joints import JointAssembler
 
 PROFILE = load_profile(SIM_PROFILE)
 ARM = {name: 0.1 * (row + 1) for row, name in enumerate(PROFILE.arm.joints)}
@@ -30,8 +30,7 @@ def test_joints_are_matched_by_name(pairs):
 
 
 def test_a_sample_survives_dds(graph):
-    sent = JointAssembler(PROFILE).add(state(1.5, ARM | GRIPPER))
-    sample = JointAssembler(PROFILE).add(graph.carry(joints_to_msg(sent, PROFILE)))
+    sample = JointAssembler(PROFILE).add(graph.carry(state(1.5, ARM | GRIPPER)))
     assert (sample.stamp, list(sample.arm), sample.gripper) == (1.5, list(ARM.values()), 0.7)
 
 

@@ -28,7 +28,7 @@ class Calibration(Placement):
     def _await_tf(cls, given: Any) -> Any:
         if not (isinstance(given, dict) and given.get("tf") is True):
             return given
-        if given.get("position", _UNKNOWN) != _UNKNOWN:
+        if given.get("position", _UNKNOWN) not in (_UNKNOWN, list(_UNKNOWN)):
             raise ValueError("has both tf and a position; keep one")
         return {"frame": DEPTH_FRAME, "position": _UNKNOWN} | given
 

@@ -1,6 +1,7 @@
 """Changes one field of a profile's file, keeping its comments."""
 
 import shutil
+from io import BytesIO
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -18,12 +19,12 @@ def set_field(path: Path, section: str, field: str, value: Any) -> None:
     yaml.preserve_quotes, yaml.width = True, 200
     yaml.indent(sequence=4, offset=2)
     original = path.read_bytes()
-    yaml.line_break = "\r\n" if b"\r\n" in original else "\n"  # type: ignore[assignment]
     document = yaml.load(original.replace(b"\r\n", b"\n"))
     document[section][field] = _in_rows(value)
     # Beside the profile, where its relative paths start.
     with NamedTemporaryFile(dir=path.parent, prefix=".", suffix=".yaml") as file:
-        yaml.dump(document, file)
+        yaml.dump(document, text := BytesIO())
+        file.write(text.getvalue().replace(b"\n", b"\r\n" if b"\r\n" in original else b"\n"))
         file.flush()
         try:
             after = load_profile(Path(file.name))
