@@ -1,5 +1,7 @@
 """The controller node: Cartesian commands and `Pick` goals in, joint positions out."""
 
+import os
+
 from gaprl_control.controller import Controller
 from gaprl_control.ros.arm import rival_message
 from gaprl_control.ros.hardware import Hardware
@@ -14,6 +16,8 @@ from gaprl_core.ros.process import run_node
 from gaprl_core.ros.stage import StageNode
 from gaprl_msgs.msg import CartesianCommand
 
+_PRIORITY = 30
+"""Above every ordinary process, and under ros2_control's 50."""
 _LEASE = 25.0
 """s for which DDS may go on listing a controller that was killed."""
 
@@ -32,6 +36,13 @@ class ControllerNode(StageNode):
         self._server = PickServer(self, controller, self._hardware)
         Services(self, controller, self._hardware)
         self.every(1 / profile.control.rate, self._tick, wall=False)
+
+    def run(self) -> None:
+        try:
+            os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(_PRIORITY))
+        except PermissionError:
+            self.get_logger().info("no real-time priority, so a busy host will make the arm jerk")
+        super().run()
 
     def _await_turn(self) -> None:
         """A second controller must offer nothing, or goals and services would reach both."""

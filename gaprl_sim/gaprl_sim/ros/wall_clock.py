@@ -17,6 +17,10 @@ class WallClock(Lockstep):
 
     def advance(self, time: float) -> None:
         self.set_time(time)
-        self._due = PERIOD + (self._due if monotonic() - self._due < _BACKLOG else monotonic())
+        shown = monotonic()
+        self._due = PERIOD + (self._due if shown - self._due < _BACKLOG else shown)
         self._node.spin_once(0)
         sleep(max(self._due - monotonic(), 0))
+        # It catches up after its own delays, but never cuts the controller's period short.
+        while monotonic() < shown + PERIOD and not self.controller.is_after(time - PERIOD / 2):
+            sleep(PERIOD / 20)
