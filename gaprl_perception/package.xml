@@ -8,6 +8,7 @@
 
   <exec_depend>gaprl_core</exec_depend>
   <exec_depend>gaprl_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>

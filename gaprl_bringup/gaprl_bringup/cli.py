@@ -25,7 +25,8 @@ from gaprl_core.errors import GaprlError, InputError
 Words = tuple[str, ...]
 
 _LIVE = ("doctor", "enable", "pick", "release", "reset", "stop", "teach")
-_BUILT_IN = {"detect": "gaprl_bringup.detect"} | {n: f"gaprl_bringup.commands.{n}" for n in _LIVE}
+_BUILT_IN = {"detect": "gaprl_bringup.detect", "replay": "gaprl_bringup.replay.command"}
+_BUILT_IN |= {n: f"gaprl_bringup.commands.{n}" for n in _LIVE}
 _SIMULATED = ("demo", "bench", "train")
 _SIM_REMEDY = "install the `sim` extra: run `pip install '.[sim]'` in gaprl's repository"
 

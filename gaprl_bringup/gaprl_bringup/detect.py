@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from tyro.conf import Positional, arg
 
@@ -61,18 +61,18 @@ def run(options: Options) -> None:
     grasps = found.take(slice(options.top))
     if options.image:
         _save_picture(options.image, scan, grasps, gripper)
-    rows = [
-        {
-            "position": grasp.pose[:3, 3],
-            "quaternion": quaternion_of(grasp.pose),
-            "width": grasp.width,
-            "score": grasp.score,
-        }
-        for grasp in (grasps[row] for row in range(len(grasps)))
-    ]
+    rows = grasp_rows(grasps)
     nothing = "No grasps found." if has_readings else "No grasps: the file holds no readings."
     text = _table(grasps, len(found)) if rows else nothing
     report({"grasps": rows, "found": len(found)}, options.json, text)
+
+
+def grasp_rows(grasps: GraspSet) -> list[dict[str, Any]]:
+    """As the commands print them in JSON."""
+    quaternions = quaternion_of(grasps.poses) if len(grasps) else []
+    columns = grasps.positions, quaternions, grasps.widths, grasps.scores
+    names = "position", "quaternion", "width", "score"
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def _detect(scan: DepthFrame | Cloud, weights: Path | None, gripper: Gripper) -> GraspSet:

@@ -24,4 +24,4 @@ launch:
       - node: {pkg: gaprl_control, exec: controller, output: screen, if: $(var controller)}
       - node: {pkg: gaprl_control, exec: planner, output: screen, if: $(var controller)}
       - include:
-          file: $(dirname)/observe.launch.yaml
+          file: $(find-pkg-share gaprl_bringup)/launch/observe.launch.yaml

@@ -1,5 +1,6 @@
 """The gripper: its width, its timeouts and whether it holds something."""
 
+import math
 from collections import deque
 from statistics import median
 
@@ -14,6 +15,10 @@ _DEAD_TIME = 0.4
 """s within which a working gripper starts to move."""
 _RELEASE = 0.015
 """m. Closed fingers that part by this much were opened from outside."""
+_LEAP = 0.12
+"""s of travel. A reading that closes by more at once is false, unless the readings stay there."""
+_DOUBT = 0.1
+"""s for which the readings must deny a hold."""
 _WIDE = 0.003
 """m from the full opening, within which fingers are taken to be open."""
 _LOOK_AHEAD = 0.08
@@ -35,7 +40,8 @@ class Fingers:
         self._still_since = 0.0
         self.settled = False
         """Whether the fingers have come to rest since `close`."""
-        self._commanded = self._probing = False
+        self._commanded = self._probing = self._leapt = False
+        self._gripped = self._believed = -math.inf
 
     @property
     def in_doubt(self) -> bool:
@@ -67,25 +73,35 @@ class Fingers:
 
     @property
     def holding(self) -> bool:
-        released = min(self._narrowest + _RELEASE, self._gripper.opening - _BAND)
-        closed = self.settled and (self.moved or self._probing)
-        return closed and self._empty < self.gap < released
+        """It outlasts a few false readings."""
+        return abs(self._stamp - self._gripped) <= _DOUBT
+
+    @property
+    def empty(self) -> bool:
+        """Whether they have surely closed on nothing, so that opening them drops nothing."""
+        return not (self.holding or self._leapt) and self.gap <= self._empty
 
     def open(self, gap: float) -> None:
         """Go to a gap in m, or the nearest that the stroke allows."""
         self._wanted = min(max(gap, self._shut), self._gripper.opening)
-        self._closed_at, self.settled = None, False
+        self._closed_at, self.settled, self._gripped = None, False, -math.inf
         self._commanded, self._probing = True, False
 
     def close(self) -> None:
         self._wanted = self._shut
-        self._closed_at = self._still_since = self._stamp
+        self._closed_at = self._still_since = self._believed = self._stamp
+        self._leapt = False
         self._gap_before = self._narrowest = self._still_gap = self.gap
         self._commanded, self._probing, self.settled = True, False, False
 
     def measure(self, sample: JointSample) -> None:
-        # A median, so that one false reading cannot pass for a drop and open the fingers.
-        self._readings.append(self._gripper.gap_at(sample.gripper))
+        gap = self._gripper.gap_at(sample.gripper)
+        if self._closed_at is not None and gap < self._narrowest - self._gripper.speed * _LEAP:
+            if abs(sample.stamp - self._believed) < _DEAD_TIME:
+                return
+            self._leapt = True
+        self._believed = sample.stamp
+        self._readings.append(gap)
         self._stamp, self.gap = sample.stamp, median(self._readings)
         if self._closed_at is None:
             return
@@ -96,3 +112,6 @@ class Fingers:
         patience = _TRAVEL / self._gripper.speed if self.moved else _DEAD_TIME
         if self.gap <= self._empty or sample.stamp - self._still_since >= patience:
             self.settled = True
+        released = min(self._narrowest + _RELEASE, self._gripper.opening - _BAND)
+        if self.settled and (self.moved or self._probing) and self._empty < self.gap < released:
+            self._gripped = sample.stamp

@@ -46,7 +46,7 @@ EXPLANATIONS = {
     Reason.ALREADY_HOLDING: "the fingers hold something; place it, or run `gaprl release`",
     Reason.DROPPED: "the object slipped out; check gripper.effort",
     Reason.LIFT_BLOCKED: "a limit stopped the lift, and the object is still held",
-    Reason.GRIPPER_STUCK: f"the fingers do not answer their commands; {_DOCTOR}",
+    Reason.GRIPPER_STUCK: f"the fingers do not move as commanded; {_DOCTOR}",
     Reason.TOO_FAR: "a joint would turn past limits.joint_move; jog the arm nearer to its view, "
     "or teach a waypoint",
     Reason.NO_PATH: "MoveIt gave no path; check that the planner node runs, and its log",

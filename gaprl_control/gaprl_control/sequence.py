@@ -193,8 +193,10 @@ class Sequence:
 
     def _retract(self, now: float) -> Array:
         twist, left = self._withdraw()
-        if not self._fingers.holding:
+        if self._fingers.empty:
             self._back_off(now, max(_BACK_OFF - (self._length - left), 0.0))
+        elif not self._fingers.holding:
+            self.stop(Reason.GRIPPER_STUCK)  # The readings cannot be true, so nothing is let go.
         elif left < _THERE or now > self._move_deadline:
             if left >= max(self._length / 2, _THERE):
                 self.stop(Reason.LIFT_BLOCKED)

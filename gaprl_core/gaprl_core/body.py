@@ -35,10 +35,10 @@ class Body:
         camera, gripper = _tool_capsules(view, profile, len(kinematics.joints))
         capsules = [*arm, camera, gripper]
         self._links = links = np.array([link for link, _, _ in capsules])
+        self._radii = radii = np.array([radius for _, _, radius in capsules])
         self._ends = np.array(
             [transform(invert(view.base_from_links[link]), ends) for link, ends, _ in capsules]
         )
-        radii = np.array([radius for _, _, radius in capsules])
         outer = radii + _HOUSING * (np.arange(len(links)) < len(arm))
         carried = list(zip(links, self._ends, outer, strict=True))
         self.keep_out = KeepOut(profile, kinematics, carried[:-1])
@@ -83,6 +83,10 @@ class Body:
         ends = self._placed(posture)
         heights = ends[self._above, :, 2].ravel() + posture.base_from_tool[2, 3] - self._heights
         return float(min((_separations(ends, self._pairs)[0] - self._apart).min(), heights.min()))
+
+    def capsules(self, posture: Posture) -> tuple[Array, Array]:
+        """The ends (C, 2, 3) and radii (C,), in m, of the arm's and the camera's."""
+        return self._placed(posture)[:-1] + posture.base_from_tool[:3, 3], self._radii[:-1]
 
     def _placed(self, posture: Posture) -> Array:
         """The capsules' ends (C, 2, 3), in m from the tool along the base's axes."""

@@ -93,3 +93,19 @@ class PickState:
     """False in a dry run."""
     fault: str = ""
     """The reason that is latched, if one is."""
+
+
+@dataclass(frozen=True)
+class Look:
+    """What perception knew when it took an image, besides the image and the earlier looks."""
+
+    joints: JointSample
+    """At the image's stamp."""
+    pick: PickState
+    clicked: Array | None
+    """(3,) m: a point that was chosen by hand since the last image."""
+    correction: float
+    """m: of the hand-eye calibration."""
+    corrections: int
+    """The images behind that."""
+    next_id: int

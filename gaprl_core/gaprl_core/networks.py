@@ -1,5 +1,6 @@
 """A PyTorch network that is stored as a checkpoint."""
 
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -28,6 +29,11 @@ class Network(nn.Module):
             message = f"{path}: its weights do not fit the {cls.kind}; give one from `gaprl train`"
             raise InputError(message) from error
         return network.eval().requires_grad_(False)
+
+    @classmethod
+    def identity(cls, path: Path | None) -> str:
+        """The SHA-256 of the file that `load` would read."""
+        return sha256((path or cls.shipped).read_bytes()).hexdigest()
 
     def save(self, path: Path) -> None:
         """Half precision halves the file, and is widened again on loading."""

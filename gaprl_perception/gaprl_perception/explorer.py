@@ -21,8 +21,8 @@ def survey(points: Array) -> Array:
     return np.asarray(points[farthest_points(points, TRACKED + COMPLEMENTARY, spacing=_SPACING)])
 
 
-def explore(points: Array, previous: Array, seeds: Array) -> Array:
-    """Centres (K, 3) on the target's `points` (N, 3): tracked ones, then complementary ones.
+def explore(points: Array, previous: Array, seeds: Array) -> tuple[Array, Array]:
+    """Centres (K, 3) on the target's `points` (N, 3): tracked ones, and complementary ones.
 
     Tracked centres lie round the `previous` ones, and the first are those nearest to `seeds`
     (S, 3), in order. Complementary centres cover what has newly come into view.
@@ -32,7 +32,7 @@ def explore(points: Array, previous: Array, seeds: Array) -> Array:
     old, new = points[near], points[~near]
     tracked = old[farthest_points(old, TRACKED, np.cumsum(near)[first] - 1, _SPACING)]
     room = COMPLEMENTARY if len(tracked) else TRACKED + COMPLEMENTARY
-    return np.vstack([tracked, new[farthest_points(new, room, spacing=_SPACING)]])
+    return tracked, new[farthest_points(new, room, spacing=_SPACING)]
 
 
 def _in_balls(points: Array, centres: Array) -> Array:

@@ -53,18 +53,19 @@ def load_scan(
             return _cloud(path, values, origin, scale or 1.0)
         if viewpoint is not None:
             raise InputError(f"{path}: is a depth image, seen from its origin; drop --viewpoint")
-        camera = _checked_intrinsics(path, intrinsics, values.shape)
+        try:
+            camera = checked_intrinsics(intrinsics, values.shape)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
         depth = _metres(path, values, scale or (1.0 if values.dtype.kind == "f" else 0.001))
     return DepthFrame(0.0, depth, 1.0, camera)
 
 
-def _checked_intrinsics(
-    path: Path, numbers: Sequence[float] | None, shape: tuple[int, ...]
-) -> Intrinsics:
+def checked_intrinsics(numbers: Sequence[float] | None, shape: tuple[int, ...]) -> Intrinsics:
     height, width = shape
     remedy = f"give --intrinsics FX FY CX CY, in pixels of this {width}x{height} image"
     if numbers is None:
-        raise InputError(f"{path}: a depth image needs its camera's intrinsics; {remedy}")
+        raise InputError(f"a depth image needs its camera's intrinsics; {remedy}")
     fx, fy, cx, cy = numbers
     if not np.isfinite(numbers).all():
         fault = "the intrinsics are not all finite"
@@ -76,7 +77,7 @@ def _checked_intrinsics(
         fault = f"the principal point ({cx:g}, {cy:g}) is outside the image"
     else:
         return Intrinsics(*map(float, numbers))
-    raise InputError(f"{path}: {fault}; {remedy}")
+    raise InputError(f"{fault}; {remedy}")
 
 
 def _metres(path: Path, values: Array, scale: float) -> Array:
@@ -92,8 +93,14 @@ def _metres(path: Path, values: Array, scale: float) -> Array:
             )
     elif len(np.unique(values[read])) > 2:  # More than zero and a marker such as -1.
         raise InputError(f"{path}: its depths are negative; give distances ahead of the camera")
-    depth = (values * scale).astype(np.float32, order="C")
-    depth[~(valid & np.isfinite(depth))] = 0
+    return in_metres(values, scale)
+
+
+def in_metres(values: Array, scale: float) -> Array:
+    """(H, W) float32, with zero for no reading."""
+    with np.errstate(all="ignore"):
+        depth = (values.astype(float) * scale).astype(np.float32, order="C")
+    depth[~((values > 0) & (values != _SATURATED) & np.isfinite(depth))] = 0
     return depth
 
 

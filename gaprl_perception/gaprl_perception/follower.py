@@ -40,6 +40,8 @@ class Follower:
         """(N, 3) m: the target, with the parts that are remembered."""
         self.centres: Array = np.empty((0, 3))
         """(K, 3) m: the last region centres, carried along with the target."""
+        self.tracked = 0
+        """How many of them, from the first, are tracked. The rest are complementary."""
 
     @property
     def unseen(self) -> float:
@@ -80,7 +82,8 @@ class Follower:
         scene = scene._replace(points=np.vstack([scene.points, recalled]))
         tracks, detector = self._tracks, self._detector
         self.points = np.vstack([view.points, recalled])
-        self.centres = explore(self.points, self.centres, tracks.seeds)
+        tracked, complementary = explore(self.points, self.centres, tracks.seeds)
+        self.centres, self.tracked = np.vstack([tracked, complementary]), len(tracked)
         proposals = detector.propose(scene.points, self.centres, scene.eye, scene.plane)
 
         rows = np.arange(len(tracks.grasps))

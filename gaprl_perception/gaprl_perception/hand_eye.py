@@ -23,11 +23,11 @@ _IMAGES = 30
 class HandEye:
     def __init__(self, profile: Profile) -> None:
         self._gripper, self._calibrated = profile.gripper, profile.calibration.pose
-        self._error, self._count = 0.0, 0
+        self.error, self.count = 0.0, 0
 
     @property
     def tool_from_camera(self) -> Array:
-        return np.asarray(make_pose((-self._error, 0, 0)) @ self._calibrated)
+        return np.asarray(make_pose((-self.error, 0, 0)) @ self._calibrated)
 
     def update(self, frame: DepthFrame, gap: float) -> None:
         """Learns only from an image that shows both fingers, well apart, with nothing between."""
@@ -41,5 +41,5 @@ class HandEye:
             return
         low, high = np.quantile(left, 0.95), np.quantile(right, 0.05)
         if abs(high - low - gap) < _AGREEMENT and abs(error := (low + high) / 2) < _MOST:
-            self._count = min(self._count + 1, _IMAGES)
-            self._error += (error - self._error) / self._count
+            self.count = min(self.count + 1, _IMAGES)
+            self.error += (error - self.error) / self.count

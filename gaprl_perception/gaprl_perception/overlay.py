@@ -33,10 +33,10 @@ def draw_grasps(
     pen = ImageDraw.Draw(layer)
     unit = max(_OVERSAMPLING, round(layer.width / 450))
     for rank, row in reversed(list(enumerate(np.argsort(-grasps.scores, kind="stable")))):
-        strokes = _outline(grasps[row], gripper)
+        strokes = outline(grasps[row], gripper)
         strokes = strokes[(strokes[..., 2] > _NEAREST).all(1)]
         pixels = (intrinsics.project(strokes) + 0.5) * _OVERSAMPLING
-        colour = tuple(_ramp(_LOW_TO_HIGH, grasps.scores[row]).tolist())
+        colour = score_colour(grasps.scores[row])
         passes = [(2, _BLACK), (1, colour)] if rank else [(5, _BLACK), (4, _WHITE), (2, colour)]
         for thickness, ink in passes:
             radius = (thickness * unit - 1) / 2
@@ -60,9 +60,14 @@ def draw_cloud_grasps(
     camera_from_cloud = invert(_choose_camera(points, np.asarray(viewpoint, float)))
     points, grasps = transform(camera_from_cloud, points), grasps.transformed(camera_from_cloud)
     points = points[points[:, 2] > _NEAREST]
-    outlines = [_outline(grasps[row], gripper).reshape(-1, 3) for row in range(len(grasps))]
+    outlines = [outline(grasps[row], gripper).reshape(-1, 3) for row in range(len(grasps))]
     intrinsics = _frame(points, np.concatenate([np.empty((0, 3)), *outlines]))
     return draw_grasps(_splat(points, intrinsics), intrinsics, grasps, gripper)
+
+
+def score_colour(score: float) -> tuple[int, ...]:
+    """Red, green and blue, each to 255."""
+    return tuple(_ramp(_LOW_TO_HIGH, score).tolist())
 
 
 def _ramp(colours: Array, fraction: ArrayLike) -> Array:
@@ -88,7 +93,7 @@ def _shade(depth_m: Array, intrinsics: Intrinsics) -> Array:
     return np.asarray(colours * (valid * (0.45 + 0.55 * facing**0.5))[..., None], np.uint8)
 
 
-def _outline(grasp: Grasp, gripper: Gripper) -> Array:
+def outline(grasp: Grasp, gripper: Gripper) -> Array:
     """The ends (S, 2, 3), in m, of strokes that draw the pads, fingers, palm and wrist."""
     gap, side, tip = grasp.width / 2, gripper.finger_width / 2, gripper.pad_length / 2
     palm = -gripper.palm_depth
@@ -109,7 +114,7 @@ def _draw_legend(pen: ImageDraw.ImageDraw, grasps: GraspSet, unit: int) -> None:
     parts: list[tuple[str, tuple[int, ...]]] = [("no grasps", _WHITE)]
     if len(grasps):
         parts = [(f"best {grasps.scores.max():.2f} of {len(grasps)}    score", _WHITE)]
-        parts += [(f" {s:g}", tuple(_ramp(_LOW_TO_HIGH, s).tolist())) for s in (0, 0.5, 1)]
+        parts += [(f" {s:g}", score_colour(s)) for s in (0, 0.5, 1)]
     margin = left = 2.0 * unit
     _, _, right, bottom = pen.textbbox((margin, margin), "".join(text for text, _ in parts), font)
     pen.rectangle((0, 0, right + margin, bottom + margin), (0, 0, 0, 200))

@@ -67,6 +67,11 @@ class Quarry:
         grasps = GraspSet.empty() if unsafe else self._follower.grasps
         return Detection(self._stamp, grasps, self.target, self._follower.points)
 
+    @property
+    def centres(self) -> list[Array]:
+        """The tracked region centres (K, 3), and the complementary ones."""
+        return np.split(self._follower.centres, [self._follower.tracked])
+
     def coast(self, stamp: float) -> None:
         self.lock.carry(self._follower.coast(stamp))
         self._stamp = stamp

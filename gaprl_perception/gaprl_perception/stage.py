@@ -1,7 +1,7 @@
 """The perception stage: depth images in, one target's grasps and twist out."""
 
-import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from gaprl_core.camera import DepthFrame, Intrinsics
 from gaprl_core.grasps import GraspSet
 from gaprl_core.joints import JointHistory
 from gaprl_core.kinematics import Kinematics
-from gaprl_core.messages import COMMITTED, Detection, JointSample, Phase, PickState
+from gaprl_core.messages import COMMITTED, Detection, JointSample, Look, Phase, PickState
 from gaprl_core.poses import Array, invert, make_pose
 from gaprl_core.profile import Profile
 from gaprl_perception.choice import Request, best_point, survey_grasps
@@ -25,6 +25,8 @@ from gaprl_perception.lock import Lock
 from gaprl_perception.quarry import Quarry
 from gaprl_perception.sight import Sight
 
+CLOUDS = ("cloud", "centres/tracked", "centres/complementary")
+_CHOOSING = (Phase.IDLE, Phase.SEARCH, Phase.APPROACH)
 _FRESH = 0.05
 """s for which a point still marks its object, however that moves."""
 _TRIAL = 0.25
@@ -33,15 +35,24 @@ _PATIENCE = (0.3, 2.0)
 """s for which a target that nobody asked for is kept with no grasp, and while unseen."""
 
 
+class _Ids(Iterator[int]):
+    unused = 0
+
+    def __next__(self) -> int:
+        self.unused += 1
+        return self.unused - 1
+
+
 class PerceptionStage:
-    def __init__(self, profile: Profile, kinematics: Kinematics) -> None:
+    def __init__(self, profile: Profile, kinematics: Kinematics | None) -> None:
+        """Without `kinematics`, it can only `process_at`."""
         self._profile, self._kinematics = profile, kinematics
         self._keep_out = profile.workspace.keep_out_bounds
         self._hand_eye = HandEye(profile)
         self._detector = GuardedDetector(profile.perception.weights, profile.gripper)
         self._joints = JointHistory()
         self._pick = PickState(0.0, 0, Phase.IDLE)
-        self._ids = itertools.count()
+        self._ids = _Ids()
         self._stamp = self._graspable = -math.inf
         self._reset()
 
@@ -50,7 +61,8 @@ class PerceptionStage:
         self._request: Request | None = None
         """Until it is answered, the quarry is only on trial."""
         self._pixel: tuple[float, float] | None = None
-        self._asked = False
+        self._asked = self._clicked = False
+        self._cloud = np.empty((0, 3))
         self._surveyed = GraspSet.empty()
 
     def on_joints(self, sample: JointSample) -> None:
@@ -58,10 +70,12 @@ class PerceptionStage:
 
     def on_pick(self, state: PickState) -> None:
         if state.pick != self._pick.pick:
-            self._reset()
             if state.target_point is not None:
                 self.choose_point(state.target_point, state.stamp)
-        elif state.phase is Phase.IDLE and self._pick.phase is not Phase.IDLE:
+            elif not (self._clicked and self._quarry and not self._quarry.lost):
+                self._reset()
+            self._clicked &= not state.enabled
+        elif state.phase is Phase.IDLE and self._pick.phase is not Phase.IDLE and not self._clicked:
             self._request, self._asked = None, False
         self._pick = state
 
@@ -79,8 +93,38 @@ class PerceptionStage:
         """None if the joint states do not cover the image's stamp."""
         if (joints := self._joints.at(frame.stamp)) is None:
             return None
+        return self._process(frame, joints)
+
+    def look_for(self, stamp: float, pick: PickState, clicked: Array | None) -> Look | None:
+        """All that `repeat` needs besides the image. None if the joints do not cover `stamp`."""
+        if (joints := self._joints.at(stamp)) is None:
+            return None
+        return Look(
+            joints, pick, clicked, self._hand_eye.error, self._hand_eye.count, self._ids.unused
+        )
+
+    def repeat(self, frame: DepthFrame, look: Look) -> Detection:
+        """From a pick's first look on, the same looks and images give the same detections."""
+        self._hand_eye.error, self._hand_eye.count = look.correction, look.corrections
+        self._ids.unused = look.next_id
+        self.on_pick(look.pick)
+        if look.clicked is not None and look.pick.phase in _CHOOSING:
+            # It stands for the next pick that moves the arm, or for the one under way.
+            self.choose_point(look.clicked, frame.stamp)
+            self._clicked = look.pick.phase is Phase.IDLE
+        return self._process(frame, look.joints)
+
+    @property
+    def clouds(self) -> dict[str, Array]:
+        """Points (N, 3) to draw: the cropped cloud, and both kinds of region centre."""
+        quarry = self._quarry
+        centres = quarry.centres if quarry and not quarry.lost else [np.empty((0, 3))] * 2
+        return dict(zip(CLOUDS, (self._cloud, *centres), strict=True))
+
+    def _process(self, frame: DepthFrame, joints: JointSample) -> Detection:
+        assert self._kinematics is not None
         gap = self._profile.gripper.gap_at(joints.gripper)
-        return self._process(frame, self._kinematics.base_from_tool(joints.arm), gap)
+        return self.process_at(frame, self._kinematics.base_from_tool(joints.arm), gap)
 
     def warm_up(self) -> None:
         """Compile the kernels, by following a made-up block through images of both types."""
@@ -92,11 +136,12 @@ class PerceptionStage:
         self.choose_point(above - (0, 0, 0.3), 0.0)
         for step, kind in enumerate((np.uint16, np.uint16, np.float32, np.float32)):
             frame = DepthFrame(step / 30, depth.astype(kind), 0.001, Intrinsics(200, 200, 30, 30))
-            self._process(frame, base_from_tool, self._profile.gripper.opening)
+            self.process_at(frame, base_from_tool, self._profile.gripper.opening)
         self._reset()
         self._stamp = -math.inf
 
-    def _process(self, frame: DepthFrame, base_from_tool: Array, gap: float) -> Detection:
+    def process_at(self, frame: DepthFrame, base_from_tool: Array, gap: float) -> Detection:
+        """Given the tool's pose, and the fingers' gap in m, at the image's stamp."""
         seconds, self._stamp = frame.stamp - self._stamp, frame.stamp
         # Once the fingers are closing, what moves the object is no longer its support.
         gripping = self._pick.phase in COMMITTED
@@ -109,6 +154,7 @@ class PerceptionStage:
             self._hand_eye.update(frame, gap)
             base_from_camera = base_from_tool @ self._hand_eye.tool_from_camera
             scene = foreground(frame, base_from_camera, base_from_tool, gap, self._profile)
+            self._cloud = scene.points
             self._look(scene, Sight(frame, invert(base_from_camera)), base_from_tool[:3, 3])
         if not self._quarry or self._request or (self._quarry.lost and not gripping):
             return Detection(frame.stamp, GraspSet.empty(), None)

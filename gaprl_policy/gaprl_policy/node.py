@@ -6,6 +6,7 @@ from gaprl_core.ros.inbox import Inbox
 from gaprl_core.ros.process import run_node
 from gaprl_core.ros.stage import StageNode
 from gaprl_msgs.msg import CartesianCommand, GraspArray, PickState
+from gaprl_policy.network import PolicyNet
 from gaprl_policy.stage import PolicyStage
 
 
@@ -14,6 +15,9 @@ class PolicyNode(StageNode):
         super().__init__("gaprl_policy")
         self._stage = PolicyStage(self.profile, self.kinematics)
         self._stage.warm_up()
+        learned = self._stage.name == "ggn"
+        weights = PolicyNet.identity(self.profile.policy.weights) if learned else None
+        self.note(policy=self._stage.name, weights=weights)
 
         self._commands = self.publisher(CartesianCommand, topics.COMMAND)
         self._picks = Inbox(self, PickState, topics.PICK_STATE, topics.NEWEST)

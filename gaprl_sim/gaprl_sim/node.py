@@ -35,6 +35,7 @@ class SimulatorNode(CellNode):
         settings.check_against(self.profile)
         self.pause(_DISCOVERY)
         clock = WallClock if settings.real_time else Lockstep
+        self.note(settings=asdict(settings))
         self._rig = Rig(self, clock(self, settings.patience))
 
     def run(self) -> None:
@@ -94,6 +95,7 @@ class SimulatorNode(CellNode):
         pace = (simulation.time - began[1]) / (monotonic() - began[0])
         if movie and gif:
             movie.save(gif)
+        self.note(pick=steps.controller.message.pick, verdict=simulation.outcome)
         # The referee has decided, so nothing after this is scored.
         rig.end(pick, let_finish=simulation.outcome == SUCCESS)
         return {

@@ -20,13 +20,8 @@ launch:
   - arg: {name: patience, default: "", description: "s before a silent node counts as hung"}
 
   # The simulator has a real arm's topic names, so the graph must never meet one.
-  - set_env: {name: ROS_DOMAIN_ID, value: $(var domain)}
-  - set_env: {name: ROS_AUTOMATIC_DISCOVERY_RANGE, value: LOCALHOST}
-  - set_env: {name: RMW_IMPLEMENTATION, value: rmw_fastrtps_cpp}
-  - unset_env: {name: ROS_STATIC_PEERS}
-  - unset_env: {name: ROS_DISCOVERY_SERVER}
-  - unset_env: {name: ROS_LOCALHOST_ONLY}
-  - unset_env: {name: FASTRTPS_DEFAULT_PROFILES_FILE}
+  - include:
+      file: $(find-pkg-share gaprl_bringup)/launch/isolate.launch.yaml
 
   - set_parameter: {name: use_sim_time, value: "true"}
   - set_parameter: {name: profile, value: $(var profile)}

@@ -92,7 +92,7 @@ def test_a_new_pick_does_not_drop_the_last_object(cell):
     cell.teleport(cell.arm)
     cell.gripped, cell.gap = False, 0.085
     cell.place((0.5, 0.1, 0.12))
-    assert not cell.run(0.1, until=None).holding
+    assert not cell.run(0.15, until=None).holding
     cell.start()
     assert cell.run(6).reason == "picked"
 
@@ -210,15 +210,27 @@ def test_blank_joint_states_change_nothing(profile, kinematics, make_cell, value
     np.testing.assert_allclose(noisy.tool, clean.tool, atol=0.002)
 
 
+@pytest.mark.parametrize("thickness", [0.008, 0.04])
 @pytest.mark.parametrize("reading", [0.0, 0.8])
-def test_one_false_reading_of_the_fingers_drops_nothing(cell, reading):
+@pytest.mark.parametrize("seconds", [0.008, 0.07])
+def test_false_readings_of_the_fingers_drop_nothing(cell, reading, seconds, thickness):
+    cell.place((0.6, 0, 0.12), thickness=thickness)
+    cell.start()
+    cell.run(4, until=Phase.RETRACT)
+    stamp = cell.time + 0.2
+    cell.sensor = lambda s: replace(s, gripper=reading) if 0 <= s.stamp - stamp < seconds else s
+    assert cell.run(2).reason == "picked"
+    assert Phase.RECOVER not in cell.phases
+
+
+@pytest.mark.parametrize("reading", [0.0, 0.8])
+def test_readings_that_leap_and_stay_wrong_do_not_open_the_fingers(cell, reading):
     cell.place((0.6, 0, 0.12))
     cell.start()
     cell.run(4, until=Phase.RETRACT)
-    stamp = cell.time + 0.4
-    cell.sensor = lambda s: replace(s, gripper=reading) if abs(s.stamp - stamp) < 0.004 else s
-    assert cell.run(2).reason == "picked"
-    assert Phase.RECOVER not in cell.phases
+    cell.sensor = lambda sample: replace(sample, gripper=reading)
+    assert cell.run(2).reason in ("gripper_stuck", "dropped")
+    assert cell.gripped
 
 
 @pytest.mark.parametrize(("thickness", "held"), [(0.04, True), (0.002, True), (0.0, False)])

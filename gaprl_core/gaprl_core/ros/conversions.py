@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, Pose, Quaternion, Twist, Vector3
+from geometry_msgs.msg import Point, PointStamped, Pose, Quaternion, Twist, Vector3
 from std_msgs.msg import Header
 
 from gaprl_core.grasps import GraspSet
-from gaprl_core.messages import CartesianCommand, Detection, Phase, PickState
+from gaprl_core.messages import CartesianCommand, Detection, JointSample, Look, Phase, PickState
 from gaprl_core.poses import Array, pose_from_quaternion, quaternion_of
 from gaprl_core.prediction import Target
 from gaprl_msgs import msg
@@ -17,7 +17,9 @@ from gaprl_msgs import msg
 
 def time_to_msg(seconds: float) -> Time:
     """Minus infinity, for "never", becomes ROS's zero time."""
-    sec, nanosec = divmod(round(max(seconds, 0.0) * 1e9), 10**9)
+    # The fraction apart, so that a stamp comes back as the very float that it was.
+    whole, fraction = divmod(max(seconds, 0.0), 1)
+    sec, nanosec = divmod(int(whole) * 10**9 + round(fraction * 1e9), 10**9)
     return Time(sec=sec, nanosec=nanosec)
 
 
@@ -112,6 +114,34 @@ def state_from_msg(message: msg.PickState) -> PickState:
     )
 
 
+def look_to_msg(look: Look, frame: str, index: int, seconds: float) -> msg.Look:
+    header = make_header(look.joints.stamp, frame)
+    clicks = [] if look.clicked is None else [Point(**_xyz(look.clicked))]
+    return msg.Look(
+        header=header,
+        index=index,
+        arm=look.joints.arm.tolist(),
+        gripper=float(look.joints.gripper),
+        pick=state_to_msg(look.pick, frame),
+        clicked=[PointStamped(header=header, point=point) for point in clicks],
+        correction=float(look.correction),
+        corrections=look.corrections,
+        next_id=look.next_id,
+        seconds=seconds,
+    )
+
+
+def look_from_msg(message: msg.Look) -> Look:
+    return Look(
+        JointSample(time_from_msg(message.header.stamp), np.array(message.arm), message.gripper),
+        state_from_msg(message.pick),
+        next((vector_from_msg(click.point) for click in message.clicked), None),
+        message.correction,
+        message.corrections,
+        message.next_id,
+    )
+
+
 def _xyz(vector: Array) -> dict[str, float]:
     # The generated C code aborts the process on anything but a Python float.
     return dict(zip("xyz", map(float, vector), strict=True))
@@ -126,7 +156,7 @@ def _twist_from_msg(twist: Twist) -> Array:
 
 
 def _grasps_to_msg(grasps: GraspSet) -> list[msg.Grasp]:
-    if not grasps:
+    if not len(grasps):
         return []
     columns = grasps.positions, quaternion_of(grasps.poses), grasps.widths, grasps.scores
     return [

@@ -3,13 +3,14 @@
 import array
 
 import numpy as np
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, Image, PointCloud2, PointField
 
 from gaprl_core.camera import DepthFrame, Intrinsics
 from gaprl_core.errors import InputError
+from gaprl_core.poses import Array
 from gaprl_core.ros.conversions import make_header, time_from_msg
 
-_ENCODINGS = {"16UC1": ("u2", 0.001), "32FC1": ("f4", 1.0)}
+_ENCODINGS = {"16UC1": ("u2", 0.001), "mono16": ("u2", 0.001), "32FC1": ("f4", 1.0)}
 """The type of a pixel and its unit in m (REP 118)."""
 
 
@@ -68,3 +69,20 @@ def frame_to_msgs(frame: DepthFrame, optical_frame: str) -> tuple[Image, CameraI
         p=[fx, 0.0, cx, 0.0, 0.0, fy, cy, 0.0, 0.0, 0.0, 1.0, 0.0],
     )
     return image, info
+
+
+def points_to_msg(points: Array, stamp: float, frame: str) -> PointCloud2:
+    """`points` are (N, 3) m."""
+    return PointCloud2(
+        header=make_header(stamp, frame),
+        height=1,
+        width=len(points),
+        fields=[
+            PointField(name=name, offset=4 * axis, datatype=PointField.FLOAT32, count=1)
+            for axis, name in enumerate("xyz")
+        ],
+        point_step=12,
+        row_step=12 * len(points),
+        data=array.array("B", points.astype("<f4").tobytes()),
+        is_dense=True,
+    )

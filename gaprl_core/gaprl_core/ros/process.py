@@ -1,6 +1,7 @@
 """A node as a process: its start, its one thread and its end."""
 
 import gc
+import json
 import signal
 import sys
 import time
@@ -19,6 +20,7 @@ from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
+from std_msgs.msg import String
 from threadpoolctl import threadpool_limits
 
 from gaprl_core.errors import GaprlError, InputError
@@ -53,6 +55,7 @@ class CellNode(Node):
         self._spinner.add_node(self)
         self._quiet_until = 0.0
         self._diagnostics = self.publisher(DiagnosticArray, topics.DIAGNOSTICS, topics.SERIES)
+        self._notes: Publisher | None = None
         self.every(1.0, self._diagnose)
 
     def publisher(self, kind: type, topic: str, qos: QoSProfile = topics.NEWEST) -> Publisher:
@@ -75,6 +78,11 @@ class CellNode(Node):
         if (now := time.monotonic()) >= self._quiet_until:
             self._quiet_until = now + WARNING_PERIOD
             self.get_logger().warning(text)
+
+    def note(self, **facts: Any) -> None:
+        """Publish what a recording should keep, as JSON."""
+        self._notes = self._notes or self.publisher(String, topics.NOTES, topics.ALL_LATCHED)
+        self._notes.publish(String(data=json.dumps({"node": self.get_name()} | facts, default=str)))
 
     def option(self, name: str) -> Any:
         """Declare a parameter that is fixed at start. None if it is unset or empty."""

@@ -31,13 +31,18 @@ _PR_SET_PDEATHSIG = 1
 _STDERR = 2
 
 
-def run_graph(profile: Path, settings: Mapping[str, Any]) -> Generator[dict[str, Any], None, None]:
+def run_graph(
+    profile: Path, settings: Mapping[str, Any], bag: Path | None = None
+) -> Generator[dict[str, Any], None, None]:
     """Yield the simulator's record of each episode. Closing the generator stops the nodes."""
     nodes: dict[str, Process] = {}
     with isolated_environment() as environment, ExitStack() as cleanup:
         cleanup.callback(stop_nodes, nodes, shared_memory())
         for name in STAGES:
             nodes[name] = start_stage(name, profile, environment)
+        if bag:
+            recording = {"profile": str(profile), "use_sim_time": True, "bag": str(bag)}
+            nodes["recorder"] = start_node("gaprl_bringup.recorder.node", recording, environment)
         # As text, which the node converts: a ROS integer cannot hold every seed.
         given = {key: str(value) for key, value in settings.items() if value is not None}
         parameters = {"profile": str(profile), **given}
@@ -50,8 +55,8 @@ def run_graph(profile: Path, settings: Mapping[str, Any]) -> Generator[dict[str,
                 yield json.loads(line) | {"memory": memory(nodes, STAGES)}
             elif ready:
                 raise _ended("simulator", nodes["simulator"].wait())
-            for name in STAGES:
-                if (status := nodes[name].poll()) is not None:
+            for name, process in nodes.items():
+                if name != "simulator" and (status := process.poll()) is not None:
                     raise _ended(name, status)
 
 

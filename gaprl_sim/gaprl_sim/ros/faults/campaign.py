@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import rclpy
 from rclpy.signals import SignalHandlerOptions
+from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 from threadpoolctl import threadpool_limits
 
@@ -18,6 +19,7 @@ from gaprl_core.kinematics import Kinematics
 from gaprl_core.messages import Phase
 from gaprl_core.profile import load_profile
 from gaprl_core.ros import topics
+from gaprl_core.ros.conversions import time_to_msg
 from gaprl_core.ros.inbox import Inbox
 from gaprl_core.ros.process import CellNode
 from gaprl_msgs.msg import CartesianCommand, GraspArray, PickState
@@ -37,6 +39,8 @@ _LASTS = 0.8
 """s for which a fault lasts. It is longer than every timeout."""
 _SETTLES = 3.0
 """s allowed for the arm to come to rest."""
+_HELD = 0.005
+"""rad by which a load may pull the arm from its last setpoint."""
 _TRIES = 8
 """Picks in which to reach an injection's phase."""
 _RELAYED = {
@@ -57,8 +61,8 @@ def run_campaign(
         cleanup.callback(stop_nodes, nodes, shared_memory(), crashed=True)
 
         def start(name: str) -> None:
-            topic = _RELAYED[name][2] if name in _RELAYED else None
-            nodes[name] = start_stage(name, profile, environment, topic and f"{topic}:={topic}_raw")
+            topic = _RELAYED[name][2] if name in _RELAYED else topics.CLOCK
+            nodes[name] = start_stage(name, profile, environment, f"{topic}:={topic}_raw")
 
         arguments = ["--ros-args", "--disable-external-lib-logs"]
         rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
@@ -74,10 +78,23 @@ def _set_environment(environment: Mapping[str, str]) -> None:
 
 
 class _Clock(WallClock):
-    relay: Callable[[], None]
+    """The controller has a topic of its own for the time, which is silent while it is frozen.
+
+    On waking it then finds the present, as on a real clock, and no backlog to live through.
+    """
+
+    def __init__(self, node: CellNode, relay: Callable[[], None]) -> None:
+        super().__init__(node, patience=30)
+        self._relay, self._own = relay, node.publisher(Clock, f"{topics.CLOCK}_raw")
+        self.frozen = False
+
+    def _publish_time(self) -> None:
+        super()._publish_time()
+        if not self.frozen:
+            self._own.publish(Clock(clock=time_to_msg(self.time)))
 
     def set_time(self, time: float) -> None:
-        self.relay()
+        self._relay()
         super().set_time(time)
 
 
@@ -95,9 +112,9 @@ class Campaign:
         self._stop = node.create_client(Trigger, topics.STOP)
         self._damage: Damage | None = None
         self._monitor: Monitor | None = None
-        self._phase, self._timed, self._episodes = Phase.IDLE, True, 0
-        self._clock = _Clock(node, patience=30)
-        self._clock.relay = self._relay
+        self._phase, self._timed = Phase.IDLE, True
+        self._episodes = self._commands = 0
+        self._clock = _Clock(node, self._relay)
         self._rig = Rig(node, self._clock)
         self._rig.drivers.tamper = self._tamper
         for name in NODES:
@@ -111,11 +128,13 @@ class Campaign:
         pick, monitor = self._reach(injection.phase, scenario, rng)
         start, speed = monitor.travelled, monitor.speed
         undo = self._begin(injection, pick, monitor, rng)
-        self._run(_LASTS)
-        if injection.part == "controller":
-            held = rig.drivers.take_setpoint().arm
-            if not monitor.still or np.abs(rig.simulation.joints.arm - held).max() > 1e-3:
-                monitor.violations.add("not_held")
+        self._clock.frozen = injection.part == "controller"
+        self._run(0.1)
+        held = rig.drivers.take_setpoint().arm
+        self._run(_LASTS - 0.1)
+        if self._clock.frozen and np.abs(rig.simulation.joints.arm - held).max() > _HELD:
+            monitor.violations.add("not_held")
+        self._clock.frozen = False
         undo()
         self._run(0.1)
         stopped = monitor.braked is not None or injection.part == "controller"
@@ -156,6 +175,7 @@ class Campaign:
             self._states.take()
             self._phase = Phase.IDLE
             monitor = self._monitor = Monitor(self._profile, self._kinematics, simulation)
+            self._commands = rig.drivers.arm.commands
             pick = rig.pick(place=True)
             if phase is Phase.RECOVER and self._await(Phase.GRASP, pick):
                 simulation.cell.item.qpos[1] += 0.3  # The fingers close on nothing.
@@ -219,7 +239,9 @@ class Campaign:
             self._rig.advance()
             for state in self._states.take():
                 self._phase = Phase(state.phase)
-                self._monitor.on_state(state, self._timed)
+                # Until it streams, a pick is only waiting for its inputs.
+                if self._rig.drivers.arm.commands > self._commands + 1:
+                    self._monitor.on_state(state, self._timed)
             self._monitor.watch()
 
     def _relay(self) -> None:

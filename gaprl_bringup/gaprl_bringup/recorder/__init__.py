@@ -1,0 +1,1 @@
+"""Records a run, with all that replay needs."""

@@ -1,0 +1,1 @@
+"""Runs a recording through perception, with no ROS running and no frame dropped."""
