@@ -229,8 +229,8 @@ def test_readings_that_leap_and_stay_wrong_do_not_open_the_fingers(cell, reading
     cell.start()
     cell.run(4, until=Phase.RETRACT)
     cell.sensor = lambda sample: replace(sample, gripper=reading)
-    assert cell.run(2).reason in ("gripper_stuck", "dropped")
-    assert cell.gripped
+    cell.run(2, until=None)
+    assert cell.gripped and not cell.state.holding
 
 
 @pytest.mark.parametrize(("thickness", "held"), [(0.04, True), (0.002, True), (0.0, False)])

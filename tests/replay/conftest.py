@@ -110,11 +110,14 @@ def gaprl(capfd):
 
 @pytest.fixture(scope="session")
 def block():
-    """Depth in mm of a block on a table, shifted by some pixels, and the camera's intrinsics."""
+    """Depth in mm of a block on a table, moved by steps of 1.75 mm, and the camera's intrinsics."""
 
     def depth(shift=0):
+        rows, columns = np.mgrid[-60:60, -80:80] / 200
         image = np.full((120, 160), 400, "u2")
-        image[45:75, 50 + shift : 70 + shift] = 350
+        for z in range(399, 349, -1):  # Slice by slice, so that its side shows too.
+            x, y = columns * z - (-35 + 1.75 * shift), rows * z
+            image[(abs(x) < 17.5) & (abs(y) < 26)] = z
         return image
 
     return depth, (200, 200, 80, 60)

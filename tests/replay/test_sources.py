@@ -109,7 +109,7 @@ def test_with_tf_a_still_object_stays_still_under_a_moving_camera(gaprl, message
 def test_the_sdks_recordings_are_read(gaprl, software_camera, data, tmp_path):
     software_camera().record(tmp_path / "take.db3", [400, 410, 420])
     assert len(gaprl("replay", tmp_path / "take.db3")[0]) == 3
-    assert len(gaprl("replay", data / "depth/realsense/d435_one_frame.bag")[0]) == 1
+    assert gaprl("replay", data / "depth/realsense/d435_one_frame.bag")[0][0]["grasps"]
 
 
 def test_candidates_are_listed_when_there_are_several(gaprl, bag, block, tmp_path):

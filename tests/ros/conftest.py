@@ -43,7 +43,7 @@ class Graph:
 
     def until(self, done, prompt=lambda: None):
         """Run callbacks until `done`, calling `prompt` now and then."""
-        deadline, prompted = time.monotonic() + 60, 0.0
+        deadline, prompted = time.monotonic() + 40, 0.0
         while not (result := done()):
             assert time.monotonic() < deadline, "the graph has stalled"
             if time.monotonic() > prompted + 0.1:

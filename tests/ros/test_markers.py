@@ -57,6 +57,9 @@ class Watch:
     def restart(self):
         episode = Scenario(motion="static", clutter=2, seed=1).episode(0)
         self.simulation = Simulation(self.graph.node.profile, episode, 50.0)
+        for _ in range(12):  # Until its first image has gone by.
+            self.simulation.advance()
+            self.drivers.publish(self.simulation.joints, None)
 
     def target(self, images=4):
         for _ in range(images):
@@ -81,7 +84,9 @@ def test_a_click_selects_the_target_of_the_next_pick(graph):
     first = watch.target()
     graph.until(lambda: clouds and centres and centres[-1].width)
     points = np.frombuffer(clouds[-1].data, "f4").reshape(-1, 3)
-    x, y, z = other = points[np.linalg.norm(points - first, axis=1).argsort()[-30]].tolist()
+    middles = [watch.simulation.cell.pose(name)[:3, 3] for name in watch.simulation.episode.bodies]
+    seen = [points[np.linalg.norm(points - at - (0, 0, 0.02), axis=1).argmin()] for at in middles]
+    x, y, z = other = sorted(seen, key=lambda point: np.linalg.norm(point - first))[1].tolist()
     clicks.publish(PointStamped(header=make_header(0, "base_link"), point=Point(x=x, y=y, z=z)))
     chosen = watch.target()
     assert np.linalg.norm(chosen - other) < np.linalg.norm(chosen - first)

@@ -35,7 +35,7 @@ class Report:
         whose = "the tool" if self._recording.kinematics else "the camera"
         distance = self._distance(shot, detection)
         timeline.plot("Distance to the grasp (cm)", f"from {whose}", stamp, distance)
-        speed = target and 100 * float(np.linalg.norm(target.twist[:3]))
+        speed = 100 * float(np.linalg.norm(target.twist[:3])) if target else None
         timeline.plot("Target speed (cm/s)", "as estimated", stamp, speed)
         if shot.joints:
             gap = 1000 * self._gripper.gap_at(shot.joints.gripper)

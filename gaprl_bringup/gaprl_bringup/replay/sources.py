@@ -33,6 +33,7 @@ def open_recording(options: Options, profile: Profile | None, cleanup: ExitStack
             return BagSource(bag, options, profile).recording
     if options.as_recorded:
         raise InputError("is not gaprl's own recording; leave out --as-recorded")
+    frames: Iterator[DepthFrame]
     if files:
         if not find_spec("pyrealsense2"):
             raise InputError("is the RealSense SDK's; install gaprl's `realsense` extra")

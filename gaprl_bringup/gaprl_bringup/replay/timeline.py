@@ -53,7 +53,7 @@ class Timeline:
         self.plot("Latency (ms)", "perception, live", stamp, seconds * 1000)
 
     def on_command(self, command: CartesianCommand) -> None:
-        self.chosen = command.grasp and (command.stamp, command.grasp)
+        self.chosen = (command.stamp, command.grasp) if command.grasp else None
         if command.depth_stamp > 0 and self._state.phase is not Phase.IDLE:
             age = (command.stamp - command.depth_stamp) * 1000
             self.plot("Latency (ms)", "image to command, live", command.stamp, age)

@@ -155,6 +155,7 @@ class Examination:
 
         manager = Manager(node)
         manager.lister.wait_for_service(_LISTEN)
+        assert node.executor is not None
         task = node.executor.create_task(manager.inspect)
         node.wait_for(task.done, math.inf)
         return f"{arm.controller} " + ("is active" if task.result()[0] else "will be activated")

@@ -28,7 +28,11 @@ class RobotStatus:
             from ur_dashboard_msgs.msg import SafetyMode
 
             wanted["safety"] = (SafetyMode, arm.safety_topic, topics.LATCHED)
-        self._inboxes = {name: Inbox(node, *source) for name, source in wanted.items() if source[1]}
+        self._inboxes = {
+            name: Inbox(node, kind, topic, qos)
+            for name, (kind, topic, qos) in wanted.items()
+            if topic
+        }
 
     def newest(self, name: str) -> WrenchStamped | Float64 | Bool | None:
         return self._inboxes[name].newest if name in self._inboxes else None

@@ -35,7 +35,7 @@ class CameraSource:
         """Why the last message could not be used."""
         self._info = Inbox(node, CameraInfo, camera.info_topic, topics.SENSED)
         self.reliability: ReliabilityPolicy | None = None
-        self._subscription = None
+        self._subscription: Any = None
         self._match()
         node.every(0.5, self._match)
 

@@ -44,8 +44,10 @@ class Drivers:
             from ur_dashboard_msgs.msg import SafetyMode
 
             sources["safety"] = (SafetyMode, arm.safety_topic, topics.LATCHED)
-        self._publishers = {
-            name: node.publisher(*each) for name, each in sources.items() if each[1]
+        self._publishers: dict[str, Any] = {
+            name: node.publisher(kind, topic, qos)
+            for name, (kind, topic, qos) in sources.items()
+            if topic
         }
         self.arm, self.gripper = ArmController(node), gripper_controller(node)
         self.scaling = 1.0

@@ -14,7 +14,8 @@ class GripperAction:
 
     def __init__(self, node: CellNode) -> None:
         gripper = node.profile.gripper
-        self._action, self._position = ACTIONS[gripper.interface], None
+        self._action = ACTIONS[gripper.interface]
+        self._position: float | None = None
         self.on_stall: Literal["succeed", "abort", "hang"] = "succeed"
         """As with `allow_stalling`, without it, and with fingers whose jitter hides the stall."""
         self.goals: list[Any] = []
