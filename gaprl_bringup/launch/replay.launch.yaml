@@ -13,6 +13,8 @@ launch:
   # A recording has a real arm's topic names, so it must never meet one.
   - include:
       file: $(find-pkg-share gaprl_bringup)/launch/isolate.launch.yaml
+      arg:
+        - {name: domain, value: $(var domain)}
 
   - group:
       - push_ros_namespace: {namespace: /$(var namespace)}

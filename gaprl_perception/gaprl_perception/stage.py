@@ -156,7 +156,11 @@ class PerceptionStage:
             scene = foreground(frame, base_from_camera, base_from_tool, gap, self._profile)
             self._cloud = scene.points
             self._look(scene, Sight(frame, invert(base_from_camera)), base_from_tool[:3, 3])
-        if not self._quarry or self._request or (self._quarry.lost and not gripping):
+        # Once it is lifted, where its support would have taken it is of no use.
+        gone = self._pick.phase is not Phase.GRASP and (
+            gripping or (self._quarry and self._quarry.lost)
+        )
+        if not self._quarry or self._request or gone:
             return Detection(frame.stamp, GraspSet.empty(), None)
         if len((detection := self._quarry.detection).grasps):
             self._graspable = frame.stamp
@@ -166,7 +170,8 @@ class PerceptionStage:
     def _look(self, scene: Foreground, sight: Sight, tool: Array) -> None:
         if self._pixel and (point := sight.point_at(*self._pixel)) is not None:
             self.choose_point(point, self._stamp)
-        held = aloft(scene, sight)
+        # With no arm to keep off a hand, what is held in the air is an object like any other.
+        held = aloft(scene, sight) if self._kinematics else np.zeros(len(scene.points), bool)
         if self._quarry and held.any():
             held &= ~self._quarry.lock.standing(scene)
         # The gripper's shadow cuts an arm into pieces, and none of them is an object by itself.

@@ -22,6 +22,8 @@ launch:
   # The simulator has a real arm's topic names, so the graph must never meet one.
   - include:
       file: $(find-pkg-share gaprl_bringup)/launch/isolate.launch.yaml
+      arg:
+        - {name: domain, value: $(var domain)}
 
   - set_parameter: {name: use_sim_time, value: "true"}
   - set_parameter: {name: profile, value: $(var profile)}

@@ -11,7 +11,9 @@ from contextlib import ExitStack
 
 import numpy as np
 import pytest
+from rclpy.serialization import serialize_message
 from rosbags.highlevel import AnyReader
+from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from gaprl_bringup import SIM_PROFILE
@@ -118,3 +120,17 @@ def test_what_a_report_keeps_does_not_grow():
         if kept.wants_next():
             kept.items.append(index)
     assert 50 <= len(kept.items) <= 100 and set(np.diff(kept.items)) == {128}
+
+
+def test_messages_with_spare_bytes_are_read_and_never_written(tmp_path):
+    states = [JointState(name=["j" * length], position=[1.0]) for length in range(1, 9)]
+    with BagWriter(tmp_path / "bag") as bag:
+        for state in states:
+            bag.write("/ours", 1, state)
+            bag.write_raw("/theirs", "sensor_msgs/msg/JointState", 1, serialize_message(state))
+    with ExitStack() as cleanup, AnyReader([tmp_path / "bag"]) as strict:
+        theirs = Bag(bag_files(tmp_path / "bag"), cleanup).messages(["/theirs"])
+        ours = [
+            strict.deserialize(d, c.msgtype) for c, _, d in strict.messages(strict.connections[:1])
+        ]
+        assert [m.name for _, m in theirs] == [m.name for m in ours] == [s.name for s in states]

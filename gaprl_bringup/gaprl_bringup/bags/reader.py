@@ -4,7 +4,7 @@ import re
 import shutil
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,7 +13,9 @@ from rosbags.interfaces import MessageDefinitionFormat
 from rosbags.rosbag1 import Reader as Ros1Reader
 from rosbags.rosbag2.storage_mcap import McapReader, zstd
 from rosbags.rosbag2.storage_sqlite3 import Sqlite3Reader
+from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
 
 from gaprl_bringup.bags.cut import Sealed, is_cut
 from gaprl_core.errors import GaprlError, InputError
@@ -39,6 +41,14 @@ def bag_files(source: Path) -> list[Path]:
             f"{source}: holds several bags; give one of {', '.join(p.name for p in files)}"
         )
     return files
+
+
+def unpadded(types: Typestore, data: bytes, kind: str) -> tuple[Any, bytes]:
+    """A message, and its own bytes. Fast CDR leaves up to 4 more for each empty list of floats."""
+    for spare in range(0, 16, 4):
+        with suppress(SerdeError):
+            return types.deserialize_cdr(own := data[: len(data) - spare], kind), own
+    raise SerdeError(f"it is no {kind}")
 
 
 def _kind(path: Path) -> str:
@@ -74,10 +84,12 @@ class Bag:
 
     def messages(self, topics: Collection[str]) -> Iterator[tuple[str, Any]]:
         """In the order in which they were recorded."""
-        decode = self._types.deserialize_ros1 if self._ros1 else self._types.deserialize_cdr
         for topic, data in self.raw(topics):
             try:
-                message = decode(data, self.topics[topic])
+                if self._ros1:
+                    message = self._types.deserialize_ros1(data, self.topics[topic])
+                else:
+                    message = unpadded(self._types, data, self.topics[topic])[0]
             except Exception as error:
                 raise self._damage(f"a message on {topic}", error) from error
             yield topic, message

@@ -11,6 +11,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from rosbags.rosbag2.storage_mcap import McapWriter, zstd
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
+from gaprl_bringup.bags.reader import unpadded
 from gaprl_core.errors import GaprlError, InputError
 from gaprl_msgs import msg
 
@@ -65,7 +66,8 @@ class BagWriter:
 
     def write(self, topic: str, stamp: float, message: Any) -> None:
         kind = f"{type(message).__module__.split('.')[0]}/msg/{type(message).__name__}"
-        self.write_raw(topic, kind, stamp, serialize_message(message))
+        data = serialize_message(message)
+        self.write_raw(topic, kind, stamp, unpadded(self.types, data, kind)[1])
 
     def write_raw(
         self, topic: str, kind: str, stamp: float, data: Any, latched: bool = False
