@@ -29,10 +29,11 @@ COPY . src/gaprl
 # hadolint ignore=SC1091
 RUN apt-get update && rosdep update \
     && rosdep install -y --ignore-src \
-      --from-paths src/gaprl src/serial src/robotiq/robotiq_{controllers,description,driver} \
+      --from-paths src/gaprl src/serial src/robotiq/robotiq_controllers \
+        src/robotiq/robotiq_description src/robotiq/robotiq_driver \
       --skip-keys "$(grep -ho 'python3-[a-z]*-pip' src/gaprl/*/package.xml | xargs)" \
     && rm -rf /var/lib/apt/lists/* \
-    && source /opt/ros/jazzy/setup.bash \
+    && . /opt/ros/jazzy/setup.bash \
     && python -m colcon build --cmake-args -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Release \
       --packages-up-to gaprl_sim robotiq_controllers robotiq_description robotiq_driver \
     && rm -rf build log

@@ -43,7 +43,7 @@ launch:
         - executable:
             cmd: >-
               sh -c 'exec ros2 bag play "$GAPRL_BAG" "$@"' play --clock 200 --disable-keyboard-controls
-              --start-offset $(var offset) --rate $(var rate) $(if $(var loop) --loop --services=/none)
+              --start-offset $(var offset) --rate $(var rate) $(if $(var loop) --loop --log-level=info)
               --exclude-regex '.*/(commands?|joint_trajectory|script_command|_action/.*|clock|gaprl/(grasps|looks|notes|markers|cloud|centres/.*))'
             output: screen
             on_exit: shutdown

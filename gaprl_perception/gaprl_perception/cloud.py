@@ -77,12 +77,19 @@ def _deproject(
     points = np.empty(((height // stride + 1) * (width // stride + 1), 3))
     nx, ny, nz = [(plane[:3] * pose[:3, axis]).sum() for axis in range(3)]
     above = (plane[:3] * pose[:3, 3]).sum() + plane[3]
+    axis_z, offsets = pose[:3, 2], bounds - pose[:3, 3]
+    farthest = 0.0  # No point inside the bounds is deeper, and most pixels may be.
+    for axis in range(3):
+        if axis_z[axis]:
+            farthest += max(axis_z[axis] * offsets[0, axis], axis_z[axis] * offsets[1, axis])
     count = 0
     for row in range(reach, height - reach, stride):
         y = (row - cy) / fy
         for column in range(reach, width - reach, stride):
-            z, x = image[row, column] * scale, (column - cx) / fx
-            if not 0 < z < np.inf or above + z * (nx * x + ny * y + nz) < clear_height(above, z):
+            if not 0 < (z := image[row, column] * scale) < farthest:
+                continue
+            x = (column - cx) / fx
+            if above + z * (nx * x + ny * y + nz) < clear_height(above, z):
                 continue
             # A pixel on a surface has a neighbour at its own depth along each image axis.
             step = (4 * reach / fx + 2 * NOISE * z) * z
