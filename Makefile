@@ -15,7 +15,7 @@ demo: setup
 	$(BIN)/gaprl demo --gif demo.gif
 
 test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: setup
 	$(BIN)/ruff check .
@@ -30,7 +30,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: $(BUILT) | $(BIN)/pip
-	$(BIN)/pip install --constraint requirements.lock --editable '.[sim,realsense,dev]' \
+	$(BIN)/pip install --no-compile --constraint requirements.lock --editable '.[sim,realsense,dev]' \
 		--config-settings cmake.define.GAPRL_TEST_INTERFACES=ON
 	touch $@
 

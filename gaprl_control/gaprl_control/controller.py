@@ -36,7 +36,7 @@ class Controller:
         self.transit = self._sequence.transit
         self._pick = self._jumps = 0
         self._started = 0.0
-        self._streaming = self._dry = False
+        self._streaming = self._streamed = self._dry = False
 
     def on_joints(self, sample: JointSample) -> None:
         self.watchdog.joints.add(sample)
@@ -81,7 +81,7 @@ class Controller:
     def tick(self, now: float) -> Setpoint | None:
         """The positions to send now, or None when the arm is not ours to move."""
         sequence, servo = self._sequence, self._servo
-        if self.interlock.halt and (self.interlock.enabled or self._streaming):
+        if self.interlock.halt and (self.interlock.enabled or self._streamed):
             return self._shadow(now, self.interlock.halt)
         if sequence.phase is Phase.IDLE or not (self._streaming or self._take_over(now)):
             return None
@@ -135,6 +135,7 @@ class Controller:
         elif fault is None and watchdog.joints.latest is not None:
             self._servo.seed(now, watchdog.joints.latest.arm)
             self._streaming, self._jumps = True, watchdog.joints.jumps
+            self._streamed = True
             self.wrist.tare()
             if self.fingers.in_doubt:
                 self.fingers.probe()
@@ -142,13 +143,20 @@ class Controller:
 
     def _shadow(self, now: float, halt: Reason) -> Setpoint | None:
         """Keep the command where the stopped robot is, or it would leap there when it resumes."""
-        self.interlock.note(halt)
-        self._sequence.stop(halt)
-        self._sequence.phase, self._streaming = Phase.IDLE, False
-        joints = self.watchdog.joints
+        sequence, joints, closing = self._sequence, self.watchdog.joints, False
+        if self.interlock.enabled or self._streaming:
+            self.interlock.note(halt)
+            closing = sequence.phase is Phase.GRASP
+            sequence.stop(halt)
+            sequence.phase, self._streaming = Phase.IDLE, False
+        elif sequence.phase is not Phase.IDLE:
+            self._dry = True
+            self._take_over(now)
+        # Fingers are told nothing while the robot stands, except perhaps to open again.
+        fingers = self.fingers.position if closing else None
         if joints.latest is None or joints.in_doubt or self.watchdog.joint_fault(now):
-            return None
-        return Setpoint(joints.latest.arm, None)
+            return Setpoint(self._servo.positions.copy(), fingers) if closing else None
+        return Setpoint(joints.latest.arm, fingers)
 
     def _fault(self, now: float, joints: JointSample) -> Reason | None:
         if not 0 <= now - self._servo.time <= _INTERRUPTION:

@@ -40,15 +40,23 @@ class Fingers:
         self._still_since = 0.0
         self.settled = False
         """Whether the fingers have come to rest since `close`."""
-        self._commanded = self._probing = self._leapt = False
+        self._commanded = self._probing = False
+        self.leapt = False
+        """Whether the readings have closed faster than fingers can, since `close`."""
+        self._stuck_at: float | None = None
+        """The gap from which they were told to let go, until they have."""
         self._gripped = self._believed = -math.inf
 
     @property
     def in_doubt(self) -> bool:
-        """Whether they stand part-open on another's command, and so may hold something."""
-        if self._commanded:
-            return self._probing and not self.settled
-        return self._empty < self.gap < self._gripper.opening - _WIDE
+        """Whether they stand part-open for no known reason, and so may hold something."""
+        if self.holding or not self._empty < self.gap < self._gripper.opening - _WIDE:
+            return False
+        return not self._commanded or self._closed_at is not None or self._stuck_at is not None
+
+    @property
+    def probing(self) -> bool:
+        return self._probing and not self.settled
 
     def probe(self) -> None:
         """Settle that doubt by closing them, which cannot drop anything."""
@@ -79,10 +87,12 @@ class Fingers:
     @property
     def empty(self) -> bool:
         """Whether they have surely closed on nothing, so that opening them drops nothing."""
-        return not (self.holding or self._leapt) and self.gap <= self._empty
+        return not (self.holding or self.leapt) and self.gap <= self._empty
 
     def open(self, gap: float) -> None:
         """Go to a gap in m, or the nearest that the stroke allows."""
+        if self.holding:
+            self._stuck_at = self.gap
         self._wanted = min(max(gap, self._shut), self._gripper.opening)
         self._closed_at, self.settled, self._gripped = None, False, -math.inf
         self._commanded, self._probing = True, False
@@ -90,7 +100,7 @@ class Fingers:
     def close(self) -> None:
         self._wanted = self._shut
         self._closed_at = self._still_since = self._believed = self._stamp
-        self._leapt = False
+        self.leapt, self._stuck_at = False, None
         self._gap_before = self._narrowest = self._still_gap = self.gap
         self._commanded, self._probing, self.settled = True, False, False
 
@@ -99,10 +109,12 @@ class Fingers:
         if self._closed_at is not None and gap < self._narrowest - self._gripper.speed * _LEAP:
             if abs(sample.stamp - self._believed) < _DEAD_TIME:
                 return
-            self._leapt = True
+            self.leapt = True
         self._believed = sample.stamp
         self._readings.append(gap)
         self._stamp, self.gap = sample.stamp, median(self._readings)
+        if self._stuck_at is not None and abs(self.gap - self._stuck_at) > _WIDE:
+            self._stuck_at = None
         if self._closed_at is None:
             return
         self._narrowest = min(self._narrowest, self.gap)

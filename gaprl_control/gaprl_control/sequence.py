@@ -122,7 +122,7 @@ class Sequence:
 
     def _set_out(self, now: float) -> bool:
         """Choose the first move, once it is known whether the fingers hold something."""
-        if self.phase is not Phase.SEARCH or self._fingers.in_doubt:
+        if self.phase is not Phase.SEARCH or self._fingers.probing:
             return False
         self._begun = True
         if self._fingers.holding:
@@ -148,6 +148,8 @@ class Sequence:
             if self._seen is None:
                 self._fingers.open(self._profile.gripper.opening)
             return
+        if self.job.stay and self._seen is None:
+            self._deadline = now + self._profile.control.pick_timeout
         self.phase, self._seen = Phase.APPROACH, target
         self._fingers.open(grasp.width)
         ready = command.engage and self._has_room(grasp.pose[:3, 3], target.twist, 2 * _LIFT_OFF)
@@ -185,6 +187,8 @@ class Sequence:
             if fingers.holding:
                 room = self._profile.workspace.ceiling - self._tool[2, 3]
                 self._begin(now, Phase.RETRACT, _UP, min(self._profile.control.lift, room))
+            elif fingers.leapt and self._finish.lifting:
+                self.stop(Reason.GRIPPER_STUCK)
             else:
                 self._back_off(now)
             if self._ignored >= _STUCK:
@@ -216,7 +220,7 @@ class Sequence:
         if self.transit.failure:
             self.stop(self.transit.failure)
         elif self.phase is Phase.PLACE and not fingers.holding:
-            self.stop(Reason.DROPPED)
+            self.stop(Reason.DROPPED if fingers.empty else Reason.GRIPPER_STUCK)
         elif self.transit.done and self.phase is Phase.PLACE:
             self._begin(now, Phase.RELEASE, _UP, 0.0)
             self._clear = min(fingers.gap + _LET_GO[1], self._profile.gripper.opening - 0.002)
@@ -232,6 +236,7 @@ class Sequence:
             self.phase, self._released = Phase.RETURN, True
             self.transit.to_view(from_place=True)
         elif now > self._move_deadline:
+            self._fingers.probe()  # Or they would let go whenever they come back to life.
             self.stop(Reason.GRIPPER_STUCK)
 
     def _recover(self, now: float) -> Array:

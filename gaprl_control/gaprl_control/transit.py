@@ -143,7 +143,14 @@ class Transit:
     def _segment(self, chain: Array) -> int:
         """Which of the chain's the arm is on. Anywhere over the workspace is on the first."""
         asides = distances(self._servo.positions, chain[:-1], chain[1:])
-        return 0 if self._in_workspace() and asides.min() > 5 * _SAME else int(asides.argmin())
+        if asides.min() < 5 * _SAME:
+            return int(asides.argmin())
+        # The last one is the descent, which is joined only from its top.
+        return (
+            0
+            if self._planning or self._in_workspace()
+            else int(asides[: max(len(asides) - 1, 1)].argmin())
+        )
 
     def _in_workspace(self) -> bool:
         low, high = self._profile.workspace.bounds

@@ -86,7 +86,8 @@ def _deproject(
     for row in range(reach, height - reach, stride):
         y = (row - cy) / fy
         for column in range(reach, width - reach, stride):
-            if not 0 < (z := image[row, column] * scale) < farthest:
+            z = image[row, column] * scale
+            if not 0 < z < farthest:
                 continue
             x = (column - cx) / fx
             if above + z * (nx * x + ny * y + nz) < clear_height(above, z):

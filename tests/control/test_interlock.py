@@ -164,3 +164,38 @@ def test_a_restarted_controller_finds_out_whether_it_holds_something(cell, held)
     cell.start()
     state = cell.run(8)
     assert (state.reason, cell.gripped) == ("already_holding" if held else "picked", True)
+
+
+def test_a_stop_does_not_leave_an_old_command_with_a_stopped_robot(moving):
+    moving.controller.on_robot(Reason.PROTECTIVE_STOP, 0.0)
+    moving.step()
+    moving.controller.disable()
+    moving.teleport(elsewhere := moving.arm + 0.2)
+    moving.run(0.1, until=None)
+    np.testing.assert_allclose(moving.setpoints[-1].arm, elsewhere)
+
+
+def test_fingers_that_have_not_bitten_open_again_when_the_robot_stops(cell):
+    cell.place((0.55, -0.2, 0.12), (0, 0.08, 0))
+    cell.policy = lambda chase=cell.chase: replace(c := chase(), grasp=replace(c.grasp, width=0.07))
+    cell.start()
+    cell.run(4, until=Phase.GRASP)
+    cell.controller.on_robot(Reason.PROTECTIVE_STOP, 0.0)
+    cell.run(1, until=None)
+    assert (cell.gripped, cell.gap) == (False, pytest.approx(0.07))
+
+
+@pytest.mark.parametrize("doubt", ["false readings", "a release that is lost"])
+def test_a_hold_that_came_into_doubt_is_not_let_go_by_the_next_pick(cell, doubt):
+    cell.place((0.6, 0, 0.12))
+    cell.start()
+    cell.run(6)
+    if doubt == "false readings":
+        cell.sensor = lambda s: replace(s, gripper=cell.profile.gripper.position_for(0.024))
+        cell.run(0.04, until=None)
+        cell.sensor = lambda sample: sample
+    else:
+        cell.controller.fingers.open(0.085)
+    assert not cell.run(0.3, until=None).holding
+    cell.start()
+    assert (cell.run(3).reason, cell.gripped) == ("already_holding", True)

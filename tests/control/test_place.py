@@ -149,3 +149,21 @@ def test_it_can_wait_at_the_view(cell):
     assert np.abs(cell.arm - cell.profile.arm.view).max() < 1e-6
     cell.place((0.55, -0.2, 0.12), (0, 0.08, 0))
     assert cell.run(6).reason == "picked"
+
+
+def test_waiting_for_an_object_does_not_use_up_the_time_to_pick_it(profile, kinematics, make_cell):
+    cell = make_cell(profile.changed(control={"pick_timeout": 3}), kinematics)
+    cell.controller.start(cell.time, stay=True)
+    cell.run(2.8)
+    cell.place((0.55, -0.2, 0.12), (0, 0.08, 0))
+    assert cell.run(6).reason == "picked"
+
+
+def test_from_beside_the_descent_the_way_is_still_planned(planned):
+    planned.controller.cancel(planned.time)
+    planned.run(1)
+    planned.teleport(np.add(planned.profile.arm.place, (0.2, 0, 0, 0, 0, 0)))
+    planned.run(0.2, until=None)
+    start(planned)
+    planned.run(0.3)
+    assert planned.controller.transit.request is not None

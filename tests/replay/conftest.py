@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from gaprl_bringup.cli import main
 
@@ -24,6 +24,9 @@ class Messages:
     def __init__(self, ros1=False):
         self.ros1, self.rows = ros1, []
         self.store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_JAZZY)
+        if ros1:
+            fields = "geometry_msgs/TransformStamped[] transforms"
+            self.store.register(get_types_from_msg(fields, "tf2_msgs/msg/TFMessage"))
 
     def new(self, kind, *fields, **named):
         return self.store.types[kind.replace("/", "/msg/")](*fields, **named)

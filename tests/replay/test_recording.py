@@ -23,7 +23,6 @@ from gaprl_bringup.replay.timeline import Thinned
 from gaprl_core.errors import GaprlError
 from gaprl_core.profile import load_profile
 
-pytestmark = pytest.mark.xdist_group("recording")
 HOSTILE = "</script><img src=x onerror=document.title=1><!-- DATA"
 
 

@@ -58,13 +58,18 @@ def test_every_container_and_encoding_reads_alike(gaprl, messages, block, bag, t
         ("SQLITE3", "FILE"),
         ("SQLITE3", "MESSAGE"),
     ):
-        sources.append(folder := bag.save(tmp_path / (storage + mode), storage, mode))
-        sources.append(next(folder.glob(f"{folder.name}.*")))
+        sources.append(
+            folder := bag.save(tmp_path / (storage + mode), storage, mode).rename(
+                tmp_path / f"{storage} #{mode}"
+            )
+        )
+        sources.append(next(folder.glob(f"{storage}{mode}.*")))
     (split := tmp_path / "split").mkdir()
     for index, part in ((0, 9), (1, 10)):
         one = messages()
         one.rows = bag.rows[2 * index : 2 * index + 2]
         shutil.move(next(one.save(tmp_path / f"run_{part}").glob("*.mcap")), split)
+    (split / "run_11.mcap").touch()  # Begun just before a kill.
     expected = gaprl("replay", split)[0]
     assert [len(line["grasps"]) > 0 for line in expected] == [True, True]
     for source in sources:
@@ -79,8 +84,10 @@ def test_every_container_and_encoding_reads_alike(gaprl, messages, block, bag, t
 def test_a_folder_is_read_in_natural_order_and_its_target_followed(gaprl, block, tmp_path):
     depth, lens = block
     for index in range(14):
-        Image.fromarray(depth(2 * index)).save(tmp_path / f"frame_{index}.png")
+        Image.fromarray(depth(2 * index)).save(tmp_path / f"depth_{index}.png")
         Image.new("RGB", (160, 120)).save(tmp_path / f"colour_{index}.png")
+        Image.fromarray(depth() // 100).save(tmp_path / f"label_{index}.png")
+    np.save(tmp_path / "stamps.npy", np.arange(14.0))
     (tmp_path / "._frame_1.png").write_bytes(b"macOS")
     for choice in ([], ["--target-pixel", 60, 60]):
         lines, _ = gaprl("replay", tmp_path, "--intrinsics", *lens, "--fps", 20, *choice)
@@ -90,12 +97,14 @@ def test_a_folder_is_read_in_natural_order_and_its_target_followed(gaprl, block,
         assert {g["id"] for g in lines[-1]["grasps"]} & {g["id"] for g in lines[-2]["grasps"]}
 
 
-def test_with_tf_a_still_object_stays_still_under_a_moving_camera(gaprl, messages, block, tmp_path):
+@pytest.mark.parametrize("ros1", [False, True])
+def test_with_tf_a_still_object_stays_still(gaprl, messages, block, tmp_path, ros1):
     depth, lens = block
-    bag = filled(messages(), [depth(2 * index) for index in range(12)], lens)
+    bag = filled(messages(ros1), [depth(2 * index) for index in range(12)], lens)
     bag.transform("/tf_static", 99, "tool0", "camera_depth_optical_frame", (0, 0, 0.1))
     for stamp in np.arange(99.9, 100.34, 0.05):
         bag.transform("/tf", stamp, "base_link", "tool0", (-0.105 * (stamp - 100), 0, 0))
+        bag.transform("/other/tf", stamp - 0.01, "base_link", "tool0", (5, 5, 5))
     lines, said = gaprl("replay", bag.save(tmp_path / "bag"), "--target-pixel", 60, 60)
     assert (len(lines), lines[0]["frame"], "2 images have no camera pose" in said) == (
         12,
@@ -164,3 +173,13 @@ def test_bad_input_is_refused_and_loses_nothing(
     monkeypatch.chdir(tmp_path)
     assert named in gaprl("replay", *arguments.split(), status=2)[1].splitlines()[-1]
     assert (tmp_path / "bag/bag.mcap").read_bytes() == before
+
+
+def test_images_with_no_stamps_are_timed_by_fps(gaprl, messages, block, tmp_path):
+    bag, (depth, lens) = messages(), block
+    for index in range(3):
+        bag.image(0, depth(index))
+    options = "--intrinsics", *lens, "--fps", 10, "--target-pixel", 60, 60
+    lines, _ = gaprl("replay", bag.save(tmp_path / "bag"), *options)
+    assert [line["stamp"] for line in lines] == [0, 0.1, 0.2]
+    assert lines[2]["target"]["position"][0] > lines[0]["target"]["position"][0] + 0.002

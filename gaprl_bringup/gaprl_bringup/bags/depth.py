@@ -15,7 +15,7 @@ from gaprl_bringup.bags.reader import Bag
 from gaprl_core.camera import DepthFrame, Intrinsics
 from gaprl_core.errors import InputError
 from gaprl_core.ros.conversions import make_header, time_from_msg
-from gaprl_core.ros.depth import frame_from_msgs, intrinsics_from_msg
+from gaprl_core.ros.depth import check_size, frame_from_msgs, intrinsics_from_msg
 
 _QUANTISATION = struct.Struct("<iff")
 """What compressedDepth puts before its PNG: a format, and A and B of depth = A / (value - B)."""
@@ -65,6 +65,8 @@ def decode(image: Any, info: Any, intrinsics: Intrinsics | None) -> DepthFrame:
         info = SimpleNamespace(width=info.width, height=info.height, k=lens)
     if hasattr(image, "format"):
         depth, stamp = _pixels(image), time_from_msg(image.header.stamp)
+        if intrinsics is None:
+            check_size(info, *depth.shape)
         scale = 1.0 if depth.dtype.kind == "f" else 0.001
         return DepthFrame(stamp, depth, scale, intrinsics or intrinsics_from_msg(info))
     if intrinsics is not None:

@@ -34,6 +34,10 @@ class Frames:
             while history[0][0] < stamp - _SPAN:
                 history.popleft()
 
+    def rewind(self) -> None:
+        """Forget what moves, but not the tree."""
+        self._moving.clear()
+
     def ancestors(self, frame: str) -> list[str]:
         """From the frame itself to its root."""
         chain = [frame.lstrip("/")]

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote
 
 from rosbags.interfaces import MessageDefinitionFormat
 from rosbags.rosbag1 import Reader as Ros1Reader
@@ -21,6 +22,7 @@ from gaprl_bringup.bags.cut import Sealed, is_cut
 from gaprl_core.errors import GaprlError, InputError
 
 _READERS: dict[str, Any] = {".mcap": McapReader, ".db3": Sqlite3Reader, ".bag": Ros1Reader}
+_TRANSFORMS = "geometry_msgs/TransformStamped[] transforms"
 _ZSTD = b"\x28\xb5\x2f\xfd"
 
 
@@ -36,6 +38,7 @@ def bag_files(source: Path) -> list[Path]:
     """The parts of the bag that `source` is, in order. Empty if it is none."""
     paths = sorted(source.iterdir(), key=natural_order) if source.is_dir() else [source]
     files = [path for path in paths if _kind(path) in _READERS and not path.name.startswith(".")]
+    files = [path for path in files if path.with_suffix("") not in files]  # Unpacked in place.
     if len({re.sub(r"(_\d+)?\.\w+(\.zstd)?$", "", path.name) for path in files}) > 1:
         raise InputError(
             f"{source}: holds several bags; give one of {', '.join(p.name for p in files)}"
@@ -61,11 +64,16 @@ class Bag:
     def __init__(self, files: list[Path], cleanup: ExitStack) -> None:
         self._ros1, self._readers = _kind(files[0]) == ".bag", dict[Path, Any]()
         self._types = get_typestore(Stores.ROS1_NOETIC if self._ros1 else Stores.ROS2_JAZZY)
+        for kind in ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage") * self._ros1:
+            self._types.register(get_types_from_msg(_TRANSFORMS, kind))
         self.cut: list[Path] = []
         """The files that end early."""
         self.topics: dict[str, str] = {}
         """The type of each that has any messages."""
         self.counts: Counter[str] = Counter()
+        if len(files) > 1 and not files[-1].stat().st_size:
+            *files, begun = files
+            self.cut.append(begun)
         for file in files:
             with self._reading(file):
                 self._readers[file] = reader = self._open(file, cleanup)
@@ -116,6 +124,8 @@ class Bag:
                 shutil.copyfileobj(packed, plain)
         if cut := kind == ".mcap" and is_cut(path):
             self.cut.append(file)
+        if kind == ".db3":
+            path = Path(quote(str(path)))  # It goes into a URI as it is.
         reader = _READERS[kind](Sealed(path) if cut else path)
         reader.open()
         cleanup.callback(reader.close)

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 from pydantic import ValidationError
@@ -42,6 +42,10 @@ class BagSource:
             f"{file.name} was cut off, and is read up to there." for file in bag.cut
         ]
         self.recording.remarks.append(placing.remark)
+        stamps = (image.header.stamp for _, image in islice(bag.messages([self._depth]), 2))
+        self._unstamped = list(map(conversions.time_from_msg, stamps)) == [0, 0]
+        if self._unstamped:
+            self.recording.remarks.append("Its images have no stamps, and are timed by --fps.")
         if isinstance(placing, ByJoints):
             self.recording.profile, self.recording.kinematics = placing.profile, placing.kinematics
         if options.as_recorded:
@@ -73,7 +77,7 @@ class BagSource:
 
     def _place(self, profile: Profile | None) -> Still:
         bag, camera = self._bag, self._first.header.frame_id
-        transforms = ByTransforms(bag, camera)
+        transforms = ByTransforms(bag, camera, self._depth)
         descriptions = [t for t in bag.of_type("String") if t.endswith("robot_description")]
         if profile and descriptions and bag.of_type("JointState"):
             usual = profile.arm.description_topic
@@ -84,6 +88,7 @@ class BagSource:
     def _read(self) -> Iterator[tuple[str, Any]]:
         """Every message, as a depth frame or under gaprl's own name for its topic."""
         placing, timeline = self._placing, self.recording.timeline
+        images = count()
         own = [
             t for t, name in self._own.items() if name != topics.GRASPS or self._options.as_recorded
         ]
@@ -94,6 +99,8 @@ class BagSource:
             if topic == self._depth:
                 name, message = "depth", decode(message, self._info, self._intrinsics)
                 message = replace(message, scale=self._options.depth_scale or message.scale)
+                if self._unstamped:
+                    message = replace(message, stamp=next(images) / self._options.fps)
             elif topic in self._infos:
                 self._info = message
             elif not name:

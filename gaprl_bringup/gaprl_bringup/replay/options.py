@@ -34,7 +34,7 @@ class Options:
     depth_scale: Annotated[float | None, arg(metavar="S")] = None
     """Metres per unit of depth. Left out, 0.001 for integers and 1 for floats."""
     fps: Annotated[float, arg(metavar="F")] = 30.0
-    """Of a folder of images."""
+    """Of a folder of images, or of a bag whose stamps are all zero."""
     depth_topic: Topic = None
     """Needed only where a bag has several."""
     info_topic: Topic = None

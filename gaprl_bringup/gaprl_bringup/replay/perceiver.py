@@ -33,13 +33,19 @@ class Perceiver:
             LocalGraspNet.load(settings.weights)  # So that a bad file is refused at once.
             self.stage = Unmounted(self.gripper, settings, self._pixel, options.top)
         self._changed = recording.weights not in (None, LocalGraspNet.identity(settings.weights))
-        self._unposed = self._compared = self._same = 0
+        self._unposed = self._compared = self._same = self._disordered = 0
+        self._newest = -np.inf
 
     def process(self, shot: Shot) -> Detection:
         stage, kinematics = self.stage, self._recording.kinematics
         if shot.world_from_camera is None:
             self._unposed += 1
             return Detection(shot.frame.stamp, GraspSet.empty(), None)
+        # Going back would drop the chosen object, and a repeat would get the last image's grasps.
+        if self._pixel and shot.frame.stamp <= self._newest:
+            self._disordered += 1
+            return Detection(shot.frame.stamp, GraspSet.empty(), None)
+        self._newest = shot.frame.stamp
         if isinstance(stage, Unmounted):
             return stage.process(shot.frame, shot.world_from_camera)
         if shot.look:
@@ -58,6 +64,7 @@ class Perceiver:
         said = (
             (self._changed, "The detector's weights are not those of the live run."),
             (self._unposed, f"{self._unposed} images have no camera pose, and so no grasps."),
+            (self._disordered, f"{self._disordered} images are out of order, and have no grasps."),
             (unsupported, "No table or belt was seen, so no object could be followed."),
             (self._compared, f"{self._same} of {self._compared} images give the live grasps."),
         )

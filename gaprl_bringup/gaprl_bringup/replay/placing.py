@@ -18,7 +18,9 @@ from gaprl_core.profile.calibration import on_tool
 from gaprl_core.ros.joints import JointAssembler
 
 _GLANCE = 200
-"""Messages of a topic in which all its joints or frames appear."""
+"""Messages of a topic in which all its joints appear."""
+_TF_GLANCE = 3000
+"""Likewise its frames: several seconds, as some are published only once a second."""
 _SPAN = 10.0
 """s of joint states that are kept."""
 
@@ -41,13 +43,17 @@ class Still:
 
 
 class ByTransforms(Still):
-    def __init__(self, bag: Bag, camera: str) -> None:
+    def __init__(self, bag: Bag, camera: str, depth: str) -> None:
         self.frames, self._camera = Frames(), camera
-        named = bag.of_type("TFMessage")
+        # Robots in namespaces have trees of their own, with the same frames.
+        spaces = {t: t.rpartition("/")[0] + "/" for t in bag.of_type("TFMessage", "tfMessage")}
+        around = [space for space in spaces.values() if f"/{depth.lstrip('/')}".startswith(space)]
+        named = [topic for topic in spaces if spaces[topic] == max(around, key=len, default="")]
         self.topics = tuple(topic for topic in named if not topic.endswith("_static"))
         for topic in named:
-            for _, message in islice(bag.messages([topic]), _GLANCE):
+            for _, message in islice(bag.messages([topic]), _TF_GLANCE):
                 self.frames.add(message, fixed=topic not in self.topics)
+        self.frames.rewind()
         chain = self.frames.ancestors(camera)
         self.frame = "base_link" if "base_link" in chain else chain[-1]
         self.remark = f"The camera's pose comes from TF, and results are in {self.frame}."

@@ -1,5 +1,7 @@
 """Tells what kind of recording a path is, and opens it."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -35,6 +37,8 @@ def open_recording(options: Options, profile: Profile | None, cleanup: ExitStack
         raise InputError("is not gaprl's own recording; leave out --as-recorded")
     frames: Iterator[DepthFrame]
     if files:
+        if len(files) > 1:
+            raise InputError(f"holds several recordings; give one, such as {files[0].name}")
         if not find_spec("pyrealsense2"):
             raise InputError("is the RealSense SDK's; install gaprl's `realsense` extra")
         from gaprl_perception.camera.realsense import play
@@ -55,7 +59,14 @@ def _depth_images(folder: Path) -> list[Path]:
     paths = [path for path in sorted(folder.iterdir(), key=natural_order) if _is_depth(path)]
     if not paths:
         raise InputError("holds no bag, and no 16-bit PNG, TIFF or NPY depth image; give another")
-    return paths
+    # 16-bit labels or infrared look like depth, but their names differ by more than numbers.
+    series = {path: re.sub(r"[-+]?[\d.]+", "#", path.name.casefold()) for path in paths}
+    names = sorted(set(series.values()))
+    names = [name for name in names if "depth" in name] or names
+    several = [name for name in names if Counter(series.values())[name] > 1]
+    if len(several) > 1:
+        raise InputError(f"holds several series ({', '.join(several)}); move one to its own folder")
+    return [path for path in paths if series[path] in (several or names)]
 
 
 def _is_depth(path: Path) -> bool:
@@ -66,7 +77,8 @@ def _is_depth(path: Path) -> bool:
     try:
         if suffix == ".npy":
             values = np.load(path, mmap_mode="r")
-            return bool(values.dtype.itemsize > 1 and min(values.squeeze().shape, default=0) > 4)
+            shape = values.squeeze().shape
+            return bool(values.dtype.itemsize > 1 and len(shape) == 2 and min(shape) > 16)
         with Image.open(path) as image:
             return image.mode in _DEEP
     except (OSError, ValueError, EOFError, SyntaxError, Image.DecompressionBombError):

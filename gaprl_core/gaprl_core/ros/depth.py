@@ -19,11 +19,7 @@ def frame_from_msgs(image: Image, info: CameraInfo) -> DepthFrame:
         raise InputError(
             f"camera.depth_topic carries {image.encoding} images; name a topic of 16UC1 or 32FC1"
         )
-    if (info.width, info.height) != (image.width, image.height):
-        raise InputError(
-            f"camera.info_topic describes {info.width}x{info.height} images, but depth is "
-            f"{image.width}x{image.height}; name the camera info of the depth topic"
-        )
+    check_size(info, image.height, image.width)
     code, scale = _ENCODINGS[image.encoding]
     pixel = np.dtype(code)
     if image.step < image.width * pixel.itemsize or len(image.data) < image.step * image.height:
@@ -36,6 +32,14 @@ def frame_from_msgs(image: Image, info: CameraInfo) -> DepthFrame:
     )
     depth = np.ascontiguousarray(rows, pixel)
     return DepthFrame(time_from_msg(image.header.stamp), depth, scale, intrinsics_from_msg(info))
+
+
+def check_size(info: CameraInfo, height: int, width: int) -> None:
+    if (info.width, info.height) != (width, height):
+        raise InputError(
+            f"camera.info_topic describes {info.width}x{info.height} images, but depth is "
+            f"{width}x{height}; name the camera info of the depth topic"
+        )
 
 
 def intrinsics_from_msg(info: CameraInfo) -> Intrinsics:
