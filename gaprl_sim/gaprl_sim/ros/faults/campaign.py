@@ -137,13 +137,14 @@ class Campaign:
         self._clock.frozen = False
         undo()
         self._run(0.1)
-        stopped = monitor.braked is not None or injection.part == "controller"
+        stopped = monitor.braked is not None or injection.fault == "controller killed"
         if injection.fault != "controller killed":
-            if not (pick.response or stopped):
+            if not pick.response:
                 pick.cancel()
             self._run(_SETTLES, lambda: bool(pick.response) and monitor.still)
             if not pick.response:
                 monitor.violations.add("not_stopped")
+                rig.end(pick, let_finish=False)
         reason = pick.response.result.reason if stopped and pick.response else None
         braked = monitor.braked if stopped else None
         self._monitor, self._timed = None, True
