@@ -221,7 +221,7 @@ def test_gradients_match_finite_differences(seven_joints, seed):
     ("section", "fields", "cause"),
     [
         ("arm", {"base_frame": "base"}, "outside the workspace"),
-        ("arm", {"view": (-0.24, -1.47, 1.34, -1.45, -1.57, 6.28)}, "stop"),
+        ("arm", {"place": None, "view": (-0.24, -1.47, 1.34, -1.45, -1.57, 6.28)}, "stop"),
         ("limits", {"link_radii": (0.2,)}, "touch itself"),
         ("limits", {"singular_value": 0.2}, "singularity"),
     ],

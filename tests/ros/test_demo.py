@@ -40,7 +40,8 @@ class Demo:
         """Its status and output. The nodes hold its pipes too, so they have ended as well."""
         output, errors = self.process.communicate(timeout=600)
         assert "Traceback" not in errors
-        assert not [path for path in self.files if path.exists()]
+        # Ports are shared with whatever other tests are running.
+        assert not [path for path in self.files if path.exists() and "port" not in path.name]
         return self.process.returncode, output, errors
 
     def _children(self):

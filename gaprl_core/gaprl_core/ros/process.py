@@ -92,6 +92,8 @@ class CellNode(Node):
 
     def spin_once(self, timeout: float = POLL) -> None:
         """Run one callback, waiting up to `timeout` s for it."""
+        if signal.getsignal(signal.SIGTERM) is _ignore:
+            raise KeyboardInterrupt  # The first was lost in a callback from C.
         self._spinner.spin_once(timeout)
 
     def wait_for[T](self, done: Callable[[], T], seconds: float) -> T:
@@ -132,6 +134,7 @@ def run_node(make_node: Callable[[], CellNode]) -> None:
 
 def _run(make_node: Callable[[], CellNode]) -> None:
     _on_stop_signals(_interrupt)
+    sys.unraisablehook = _unless_interrupt
     try:
         node = make_node()
         # A full collection over all that was imported would outlast the watchdog's timeouts.
@@ -149,6 +152,11 @@ def _interrupt(*_: object) -> None:
     # Under `ros2 launch`, Ctrl-C arrives twice.
     _on_stop_signals(_ignore)
     raise KeyboardInterrupt
+
+
+def _unless_interrupt(lost: Any) -> None:
+    if lost.exc_type is not KeyboardInterrupt:
+        sys.__unraisablehook__(lost)
 
 
 def _ignore(*_: object) -> None:
