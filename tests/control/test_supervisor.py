@@ -108,7 +108,8 @@ def seven_joints(profile, urdf):
     urdf = urdf.replace('<parent link="forearm_link"/>', '<parent link="roll_link"/>')
     urdf = urdf.replace("-0.3922 0 0.1333", "-0.1922 0 0.1333").replace("</robot>", roll)
     arm = profile.arm
-    profile = changed(profile, "arm", joints=("roll_joint", *arm.joints), view=(0.0, *arm.view))
+    poses = {"view": (0.0, *arm.view), "place": (0.0, *arm.place)}
+    profile = changed(profile, "arm", joints=("roll_joint", *arm.joints), **poses)
     return profile, Kinematics(urdf, profile.arm)
 
 
@@ -221,7 +222,7 @@ def test_gradients_match_finite_differences(seven_joints, seed):
     ("section", "fields", "cause"),
     [
         ("arm", {"base_frame": "base"}, "outside the workspace"),
-        ("arm", {"place": None, "view": (-0.24, -1.47, 1.34, -1.45, -1.57, 6.28)}, "stop"),
+        ("arm", {"view": (-0.24, -1.47, 1.34, -1.45, -1.57, 6.28)}, "stop"),
         ("limits", {"link_radii": (0.2,)}, "touch itself"),
         ("limits", {"singular_value": 0.2}, "singularity"),
     ],
