@@ -1,5 +1,6 @@
 PYTHON ?= $(firstword $(shell for v in 3.14 3.13 3.12; do command -v python$$v; done) python3)
 BIN := .venv/bin
+EXTRAS := sim,realsense,ray,dev
 
 # What the install copies or builds. Python sources are used where they lie.
 BUILT := pyproject.toml requirements.lock $(wildcard packaging/* gaprl_*/package.xml \
@@ -30,11 +31,11 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: $(BUILT) | $(BIN)/pip
-	$(BIN)/pip install --no-compile --constraint requirements.lock --editable '.[sim,realsense,dev]' \
+	$(BIN)/pip install --no-compile --constraint requirements.lock --editable '.[$(EXTRAS)]' \
 		--config-settings cmake.define.GAPRL_TEST_INTERFACES=ON
 	touch $@
 
 # Resolves pyproject.toml afresh, installing nothing.
 lock: $(BIN)/pip
-	$(BIN)/pip install --quiet --dry-run --ignore-installed --report .venv/report.json '.[sim,realsense,dev]'
+	$(BIN)/pip install --quiet --dry-run --ignore-installed --report .venv/report.json '.[$(EXTRAS)]'
 	$(BIN)/python packaging/lock.py .venv/report.json > requirements.lock

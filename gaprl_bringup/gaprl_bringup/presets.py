@@ -3,7 +3,7 @@
 from typing import Literal
 
 from gaprl_core.profile import Profile
-from gaprl_policy.network import PolicyNet
+from gaprl_policy.actor import POLICY
 
 Preset = Literal["default", "paper"]
 
@@ -15,8 +15,9 @@ def with_preset(profile: Profile, preset: Preset) -> Profile:
     return profile.changed(
         perception={"tracking": False, "grasps": 40},
         policy={
-            "weights": PolicyNet.shipped.with_stem("paper"),
+            "weights": POLICY.shipped.with_stem("paper"),
             "rate": 5,
+            "eager": False,
             "velocity": False,
             "axis_speed": 0.05,
             "axis_turn_rate": 0.25,

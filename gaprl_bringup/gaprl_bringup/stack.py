@@ -32,6 +32,8 @@ class Stack:
         if frame is not None and (detection := self.perceive(frame)) is not None:
             self.detection = detection
             self.policy.on_detection(detection)
+            if self.policy.is_due(now):
+                self._policy_due = now
         if now >= self._policy_due - 1e-9:
             self._policy_due = now + self._policy_period
             if (command := self.policy.step(now)) is not None:

@@ -110,6 +110,7 @@ class Controller:
             sequence.job.point,
             self.interlock.enabled,
             self.interlock.fault or "",
+            self.watchdog.command.depth_stamp if self.watchdog.command else 0.0,
         )
 
     def arm_fault(self, now: float) -> Reason | None:

@@ -5,10 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaprl_core.errors import InputError
 from gaprl_core.poses import Array
 
+MAX_READINGS = 10_000_000
+"""Pixels or points, in one image or cloud."""
 DEPTH_FRAME = "camera_depth_optical_frame"
 """The optical frame's name in realsense-ros, for a camera with the default name."""
+
+
+def check_pixels(height: int, width: int) -> None:
+    if height * width > MAX_READINGS:
+        raise InputError(
+            f"a {width}x{height} depth image is over the limit of {MAX_READINGS:,} pixels; "
+            "crop or downsample it"
+        )
 
 
 class Intrinsics(NamedTuple):

@@ -64,7 +64,7 @@ class GraspSet:
 
     def take(self, rows: ArrayLike | slice) -> "GraspSet":
         """The subset picked by indices, a mask or a slice."""
-        return GraspSet(*(getattr(self, f.name)[rows] for f in fields(self)))
+        return GraspSet(self.poses[rows], self.widths[rows], self.scores[rows], self.ids[rows])
 
     def best_first(self) -> "GraspSet":
         return self.take(np.argsort(-self.scores, kind="stable"))

@@ -93,6 +93,8 @@ class PickState:
     """False in a dry run."""
     fault: str = ""
     """The reason that is latched, if one is."""
+    depth_stamp: float = 0.0
+    """Of the image behind the newest command."""
 
 
 @dataclass(frozen=True)

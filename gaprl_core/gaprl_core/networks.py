@@ -1,6 +1,5 @@
 """A PyTorch network that is stored as a checkpoint."""
 
-from hashlib import sha256
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -9,6 +8,7 @@ from torch import nn
 
 from gaprl_core.checkpoints import load_checkpoint, save_checkpoint
 from gaprl_core.errors import InputError
+from gaprl_core.poses import Array
 
 
 class Network(nn.Module):
@@ -30,10 +30,22 @@ class Network(nn.Module):
             raise InputError(message) from error
         return network.eval().requires_grad_(False)
 
-    @classmethod
-    def identity(cls, path: Path | None) -> str:
-        """The SHA-256 of the file that `load` would read."""
-        return sha256((path or cls.shipped).read_bytes()).hexdigest()
+    def infer(self, *inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        """What is run, and exported, once it has been trained."""
+        return (self(*inputs),)
+
+    @torch.inference_mode()
+    def on_arrays(self, *arrays: Array) -> list[Array]:
+        device = next(self.parameters()).device
+        outputs = self.infer(*(torch.from_numpy(array).to(device) for array in arrays))
+        return [output.cpu().numpy() for output in outputs]
+
+    def to_gpu(self) -> bool:
+        """Whether there is one."""
+        if found := torch.cuda.is_available():
+            torch.backends.cudnn.allow_tf32 = False  # So that it agrees with the CPU.
+            self.cuda()
+        return found
 
     def save(self, path: Path) -> None:
         """Half precision halves the file, and is widened again on loading."""

@@ -1,5 +1,6 @@
 """Rigid transforms. A pose is a 4x4 array named for its frames, such as `base_from_camera`."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,31 @@ from scipy.spatial.transform import Rotation
 
 Array = NDArray[Any]
 
+_AXES = np.eye(3)
 HALF_TURN = np.diag([-1.0, -1.0, 1.0, 1.0])
 """About z. Applied on the right, it swaps a gripper's fingers."""
+
+
+def unit(vector: Array) -> Array:
+    return vector / math.hypot(*vector.tolist())
+
+
+def cross(a: Array, b: Array) -> Array:
+    """Of two vectors (3,), for which NumPy's own takes thirty times as long."""
+    (ax, ay, az), (bx, by, bz) = a.tolist(), b.tolist()
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
+
+
+def centroid(points: Array) -> Array:
+    """The mean (K,) of `points` (N, K), by a product, as NumPy sums short rows slowly."""
+    return np.asarray(np.full(len(points), 1 / len(points)) @ points)
 
 
 def make_pose(position: ArrayLike = (0, 0, 0), rotation: ArrayLike | None = None) -> Array:
     """Poses (..., 4, 4) from positions (..., 3) in m and rotation matrices (..., 3, 3)."""
     position = np.asarray(position, float)
     pose = np.zeros((*position.shape[:-1], 4, 4))
-    pose[..., :3, :3] = np.eye(3) if rotation is None else rotation
+    pose[..., :3, :3] = _AXES if rotation is None else rotation
     pose[..., :3, 3] = position
     pose[..., 3, 3] = 1.0
     return pose
@@ -60,11 +77,10 @@ def log_rotation(rotation: Array) -> Array:
 
 def frame_along(z_axis: ArrayLike) -> Array:
     """Some rotation matrix (3, 3) whose third column points along `z_axis`."""
-    z = np.asarray(z_axis, float) / np.linalg.norm(z_axis)
-    x = np.eye(3)[np.argmin(np.abs(z))]
-    x = x - z * (x @ z)
-    x /= np.linalg.norm(x)
-    return np.column_stack([x, np.cross(z, x), z])
+    z = unit(np.asarray(z_axis, float))
+    x = _AXES[np.abs(z).argmin()]
+    x = unit(x - z * (x @ z))
+    return np.array([x, cross(z, x), z]).T
 
 
 def clip_norm(vector: Array, limit: float) -> Array:

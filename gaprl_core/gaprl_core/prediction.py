@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaprl_core.poses import Array, exp_rotation, make_pose, transform
+from gaprl_core.poses import Array, cross, exp_rotation, make_pose, transform
 
 
 @dataclass(frozen=True)
@@ -41,4 +41,4 @@ class Target:
     def twist_at(self, point: Array) -> Array:
         """The twist (6,) of a frame at `point` (3,) that rides on the target."""
         spin = self.twist[3:]
-        return np.concatenate([self.twist[:3] + np.cross(spin, point - self.position), spin])
+        return np.concatenate([self.twist[:3] + cross(spin, point - self.position), spin])

@@ -36,3 +36,6 @@ bool enabled
 
 # The reason that is latched until gaprl/reset. Empty if there is none.
 string fault
+
+# The stamp of the depth image behind the newest command. Zero if there is none.
+builtin_interfaces/Time depth_stamp

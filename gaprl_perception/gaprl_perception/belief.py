@@ -4,17 +4,18 @@ One expects a steady course, one a bend and one a swerve. A single filter would 
 between noise on a belt and lag in a corner.
 """
 
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import expm
-from scipy.special import softmax
 
-from gaprl_core.poses import Array, exp_rotation
+from gaprl_core.poses import Array, cross, exp_rotation
 
 STEP, TWIST = slice(0, 6), slice(6, 12)
 """Of the state: a pivot's shift in m and the turn about it in rad; their rates; acceleration."""
 _SIZE = 15
+_EYE = np.eye(_SIZE)
 _PRIOR = np.diag(np.array([1e-5] * 6 + [0.2, 0.2, 0.02, 0.03, 0.03, 0.4, 0.01, 0.01, 0.01]) ** 2)
 """Things on a support seldom rise or roll."""
 _STEADY = [0.01, 0.01, 0.005, 0.02, 0.02, 0.12, 0.01, 0.01, 0.01]
@@ -57,18 +58,14 @@ class Belief(NamedTuple):
 
     def after(self, seconds: float, hidden: float = 0.0) -> Self:
         """`hidden`, from 0 to 1, is how well the body's shape hides a turn about the upright."""
-        rates = _SWITCHES + np.outer((0, 0, self.swerves), (1, 1, 0))
-        flows = expm((rates - np.diag(rates.sum(0))) * seconds) * self.chances
+        flows = _switching(round(seconds, 5), self.swerves) * self.chances
         chances = flows.sum(1)
         means, covariances = _merged(flows / chances[:, None], self.means, self.covariances)
-        steps = np.tile(np.eye(_SIZE) + seconds * np.eye(_SIZE, k=6), (3, 1, 1))
-        fading = np.eye(3) * np.exp(-seconds / _PUSH)[:, None, None]
-        steps[:, 12:, 12:], steps[:, 6:9, 12:] = fading, (np.eye(3) - fading) * _PUSH[:, None, None]
-        steps[:, :3, 12:] = steps[:, 6:9, 12:] * seconds / 2
+        steps = _coasting(round(seconds, 5)).copy()
         # In a bend, the acceleration turns with the velocity.
         (vx, vy), (ax, ay) = means[1:, 6:8].T, means[1:, 12:14].T
         bends = (vx * ay - vy * ax) / (vx**2 + vy**2 + _CRAWL**2)
-        steps[1:, :, 12:] = steps[1:, :, 12:] @ exp_rotation(np.outer(bends, (0, 0, seconds)))
+        steps[1:, :, 12:] = steps[1:, :, 12:] @ [exp_rotation((0, 0, b * seconds)) for b in bends]
         steps[:, 11, 11] = np.exp(-hidden * seconds / _SPIN_MEMORY)
         return type(self)(means, covariances + _DRIFT * seconds, chances, self.swerves)._mapped(
             steps
@@ -76,14 +73,17 @@ class Belief(NamedTuple):
 
     def given(self, information: Array, vector: Array) -> Self:
         """After a measurement of the step, as an information matrix (6, 6) and vector (6,)."""
-        before = np.linalg.inv(self.covariances)
-        after, old = before.copy(), np.einsum("fij,fj->fi", before, self.means)
-        after[:, STEP, STEP] += information
-        covariances, new = np.linalg.inv(after), old + np.append(vector, np.zeros(_SIZE - 6))
-        means = np.einsum("fij,fj->fi", covariances, new)
-        evidence = (new * means - old * self.means).sum(1)
-        evidence += np.linalg.slogdet(before)[1] - np.linalg.slogdet(after)[1]
-        chances = softmax(np.log(self.chances) + evidence / 2)
+        step, shared = self.means[:, STEP], self.covariances[:, STEP]
+        surprise, gain = vector - step @ information.T, information @ shared
+        innovation = _EYE[STEP, STEP] + gain[..., STEP]
+        solved = np.linalg.solve(innovation, np.concatenate([surprise[..., None], gain], 2))
+        changes = shared.swapaxes(1, 2) @ solved
+        means, covariances = self.means + changes[..., 0], self.covariances - changes[..., 1:]
+        covariances = (covariances + covariances.swapaxes(1, 2)) / 2
+        evidence = (step * vector + surprise * means[:, STEP]).sum(1)
+        odds = np.log(self.chances) + (evidence - np.linalg.slogdet(innovation)[1]) / 2
+        chances = np.exp(odds - odds.max())
+        chances /= chances.sum()
         return type(self)(means, covariances, np.maximum(chances, 1e-9), self.swerves)
 
     def jumped(self, shift: Array, velocity: Array | None) -> Self:
@@ -96,18 +96,35 @@ class Belief(NamedTuple):
 
     def rebased(self, offset: Array) -> Self:
         """With the mean step taken, and the pivot then moved by `offset` (3,) in m."""
-        means, lever = self.means.copy(), np.eye(_SIZE)
+        means, lever = self.means.copy(), _EYE.copy()
         means[:, STEP] -= self.mean[STEP]
-        lever[:3, 3:6] = lever[6:9, 9:12] = np.cross(offset, np.eye(3))
-        return self._replace(means=means)._mapped(np.array([lever] * 3))
+        lever[:3, 3:6] = lever[6:9, 9:12] = [cross(offset, axis) for axis in _EYE[:3, :3]]
+        return self._replace(means=means)._mapped(lever[None])
 
     def _mapped(self, maps: Array) -> Self:
-        means = np.einsum("fij,fj->fi", maps, self.means)
+        means = (maps @ self.means[..., None])[..., 0]
         return self._replace(means=means, covariances=maps @ self.covariances @ maps.swapaxes(1, 2))
+
+
+@lru_cache(maxsize=64)
+def _switching(seconds: float, swerves: float) -> Array:
+    """(3, 3): the chance of each row's way of moving, so long after each column's."""
+    rates = _SWITCHES + np.outer((0, 0, swerves), (1, 1, 0))
+    return np.asarray(expm((rates - np.diag(rates.sum(0))) * seconds))
+
+
+@lru_cache(maxsize=64)
+def _coasting(seconds: float) -> Array:
+    """What each filter expects of the state after so long, as a matrix, on a straight course."""
+    steps = np.tile(_EYE + seconds * np.eye(_SIZE, k=6), (3, 1, 1))
+    fading = np.eye(3) * np.exp(-seconds / _PUSH)[:, None, None]
+    steps[:, 12:, 12:], steps[:, 6:9, 12:] = fading, (np.eye(3) - fading) * _PUSH[:, None, None]
+    steps[:, :3, 12:] = steps[:, 6:9, 12:] * seconds / 2
+    return steps
 
 
 def _merged(weights: Array, means: Array, covariances: Array) -> tuple[Array, Array]:
     """The mean and covariance of the filters, mixed by `weights` (..., 3)."""
     apart = means - (mean := weights @ means)[..., None, :]
     spread = (weights[..., None] * apart).swapaxes(-1, -2) @ apart
-    return mean, np.einsum("...f,fij->...ij", weights, covariances) + spread
+    return mean, (weights @ covariances.reshape(3, -1)).reshape(spread.shape) + spread

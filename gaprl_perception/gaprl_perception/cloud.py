@@ -5,12 +5,10 @@ from typing import Any
 import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import cKDTree
 
 from gaprl_core.camera import DepthFrame
 from gaprl_core.poses import Array
+from gaprl_perception.neighbours import components
 
 VOXEL = 0.004
 """m."""
@@ -21,6 +19,8 @@ NO_PLANE = np.array([0.0, 0.0, 0.0, np.inf])
 """A plane (a unit normal, then an offset) that everything is far above."""
 _FOCAL = 210.0
 """Pixels. A finer image is read at a stride that brings its focal length down to near this."""
+_SCATTER = 0x2545F4914F6CDD1D
+"""Spreads neighbouring voxels over a hash table."""
 _LINK = 0.008
 """m: the grid on which points are joined into clusters."""
 
@@ -78,22 +78,23 @@ def _deproject(
     nx, ny, nz = [(plane[:3] * pose[:3, axis]).sum() for axis in range(3)]
     above = (plane[:3] * pose[:3, 3]).sum() + plane[3]
     axis_z, offsets = pose[:3, 2], bounds - pose[:3, 3]
+    across_image = (np.arange(width) - cx) / fx
     farthest = 0.0  # No point inside the bounds is deeper, and most pixels may be.
     for axis in range(3):
         if axis_z[axis]:
             farthest += max(axis_z[axis] * offsets[0, axis], axis_z[axis] * offsets[1, axis])
-    count = 0
+    count, slope = 0, 4 * reach / fx
     for row in range(reach, height - reach, stride):
         y = (row - cy) / fy
         for column in range(reach, width - reach, stride):
             z = image[row, column] * scale
             if not 0 < z < farthest:
                 continue
-            x = (column - cx) / fx
+            x = across_image[column]
             if above + z * (nx * x + ny * y + nz) < clear_height(above, z):
                 continue
             # A pixel on a surface has a neighbour at its own depth along each image axis.
-            step = (4 * reach / fx + 2 * NOISE * z) * z
+            step = (slope + 2 * NOISE * z) * z
             across = abs(image[row, column - reach] * scale - z) < step
             across |= abs(image[row, column + reach] * scale - z) < step
             along = abs(image[row - reach, column] * scale - z) < step
@@ -110,16 +111,18 @@ def _deproject(
 @njit(cache=True)
 def voxelise(points: Array, size: float = VOXEL) -> tuple[Array, Array]:
     """The mean (M, 3) of the points in each occupied voxel, and each point's voxel (N,)."""
-    slots = 2 * len(points) + 1
+    slots = 2
+    while slots < 2 * len(points):
+        slots *= 2
     keys, voxels = np.empty(slots, np.int64), np.full(slots, -1)
     sums, owners, count = np.zeros((len(points), 4)), np.empty(len(points), np.int64), 0
     for i in range(len(points)):
         key = 0
         for axis in range(3):
             key = key * 1_000_003 + int(np.floor(points[i, axis] / size))
-        slot = key * 2_654_435_761 % slots
+        slot = (key * _SCATTER >> 32) & (slots - 1)
         while voxels[slot] >= 0 and keys[slot] != key:
-            slot = (slot + 1) % slots
+            slot = (slot + 1) & (slots - 1)
         if voxels[slot] < 0:
             keys[slot], voxels[slot] = key, count
             count += 1
@@ -127,15 +130,23 @@ def voxelise(points: Array, size: float = VOXEL) -> tuple[Array, Array]:
         for axis in range(3):
             sums[owner, axis] += points[i, axis]
         sums[owner, 3] += 1
-    return sums[:count, :3] / sums[:count, 3:], owners
+    means = np.empty((count, 3))
+    for i in range(count):
+        for axis in range(3):
+            means[i, axis] = sums[i, axis] / sums[i, 3]
+    return means, owners
+
+
+def first_in_voxels(points: Array) -> Array:
+    """The row of the first of `points` (N, 3) in each voxel, in order."""
+    newest = np.maximum.accumulate(voxelise(points)[1])
+    return np.searchsorted(newest, np.arange(newest[-1] + 1 if len(points) else 0))
 
 
 def clusters(points: Array) -> Array:
     """A label (N,) for each point, shared by those that gaps of under about 15 mm connect."""
     nodes, owners = voxelise(points, _LINK)
-    a, b = cKDTree(nodes).query_pairs(2.2 * _LINK, output_type="ndarray").T
-    graph = coo_array((np.ones(len(a), bool), (a, b)), shape=(len(nodes), len(nodes)))
-    return np.asarray(connected_components(graph, directed=False)[1][owners])
+    return np.asarray(components(nodes, 2.2 * _LINK)[owners])
 
 
 @njit(cache=True)
@@ -164,13 +175,18 @@ def farthest_points(
 @njit(cache=True, fastmath=True)
 def _farthest_points(points: Array, count: int, first: Array, spacing: float) -> Array:
     chosen = np.empty(count if len(points) else 0, np.int64)
-    gaps = np.full(len(points), 1e30)
+    gaps, columns = np.full(len(points), 1e30), np.ascontiguousarray(points.T)
+    xs, ys, zs, farthest = columns[0], columns[1], columns[2], 0
     for k in range(len(chosen)):
-        chosen[k] = first[k] if k < len(first) else np.argmax(gaps)
-        if k >= len(first) and gaps[chosen[k]] <= spacing**2:
+        chosen[k] = row = first[k] if k < len(first) else farthest
+        if k >= len(first) and gaps[row] <= spacing**2:
             return chosen[:k]
-        x, y, z = points[chosen[k]]
+        x, y, z = xs[row], ys[row], zs[row]
         for i in range(len(points)):
-            gap = (points[i, 0] - x) ** 2 + (points[i, 1] - y) ** 2 + (points[i, 2] - z) ** 2
-            gaps[i] = min(gaps[i], gap)
+            gaps[i] = min(gaps[i], (xs[i] - x) ** 2 + (ys[i] - y) ** 2 + (zs[i] - z) ** 2)
+        if k + 1 >= len(first):
+            most = -1.0
+            for i in range(len(points)):
+                if gaps[i] > most:
+                    most, farthest = gaps[i], i
     return chosen

@@ -1,12 +1,13 @@
 """Checks grasps against what the camera saw, and keeps the distinct ones."""
 
+from functools import cache
+
 import numpy as np
 from numba import njit
 
 from gaprl_core.grasps import GraspSet, grasp_distances
-from gaprl_core.poses import Array, invert, transform
+from gaprl_core.poses import Array
 from gaprl_core.profile.gripper import Gripper
-from gaprl_perception.cloud import outside_boxes
 
 _ROOM = 0.018
 """m wanted between each finger and the object, to allow for errors of aim."""
@@ -29,7 +30,7 @@ def fit_grasps(grasps: GraspSet, points: Array, plane: Array, gripper: Gripper) 
     """
     plane = np.minimum(plane, 1e6)  # Fast maths cannot be trusted with an infinity.
     widths, shifts, retreats = _fit(
-        grasps.poses, grasps.widths, points, plane, gripper.boxes(0.0), gripper.opening
+        grasps.poses, grasps.widths, points, plane, _closed(gripper), gripper.opening
     )
     fits = retreats <= _BACK_OFF
     retreats = np.where(fits, retreats, 0.0)
@@ -41,11 +42,14 @@ def fit_grasps(grasps: GraspSet, points: Array, plane: Array, gripper: Gripper) 
 
 def touching(grasps: GraspSet, points: Array, gripper: Gripper) -> Array:
     """A mask of the grasps at which the open gripper holds one of `points` (N, 3) in its boxes."""
-    clear = [
-        outside_boxes(transform(invert(pose), points), gripper.boxes(width)).all()
-        for pose, width in zip(grasps.poses, grasps.widths, strict=True)
-    ]
-    return ~np.array(clear, bool)
+    return np.asarray(_touching(grasps.poses, grasps.widths, points, _closed(gripper), 0.0, False))
+
+
+def sweeping(grasps: GraspSet, points: Array, gripper: Gripper, margin: float) -> Array:
+    """Likewise with all that the pads close on, and `margin` m more all round."""
+    return np.asarray(
+        _touching(grasps.poses, grasps.widths, points, _closed(gripper), margin, True)
+    )
 
 
 def distinct(grasps: GraspSet, limit: int, distance: float = 0.02, angle: float = 0.5) -> Array:
@@ -59,6 +63,48 @@ def distinct(grasps: GraspSet, limit: int, distance: float = 0.02, angle: float 
     return np.array(rows, int)
 
 
+@cache
+def _closed(gripper: Gripper) -> Array:
+    return gripper.boxes(0.0)
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def _opened(box: int, width: float) -> float:
+    """How far along x one of the closed gripper's boxes moves as it opens."""
+    return 0.0 if box == 4 else width / 2 * (1 - 2 * (box % 2))
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def _local(pose: Array, points: Array, row: int) -> tuple[float, float, float]:
+    a, b, c = points[row, 0] - pose[0, 3], points[row, 1] - pose[1, 3], points[row, 2] - pose[2, 3]
+    return (
+        a * pose[0, 0] + b * pose[1, 0] + c * pose[2, 0],
+        a * pose[0, 1] + b * pose[1, 1] + c * pose[2, 1],
+        a * pose[0, 2] + b * pose[1, 2] + c * pose[2, 2],
+    )
+
+
+@njit(cache=True, fastmath=True)
+def _touching(
+    poses: Array, widths: Array, points: Array, closed: Array, margin: float, between: bool
+) -> Array:
+    touches = np.zeros(len(poses), np.bool_)
+    for k in range(len(poses)):
+        pose = poses[k]
+        for i in range(len(points)):
+            x, y, z = _local(pose, points, i)
+            for box in range(len(closed)):
+                if (
+                    abs(y) < closed[box, 1, 1] + margin
+                    and closed[box, 0, 2] - margin < z < closed[box, 1, 2] + margin
+                ):
+                    left, right = (closed[box, 0, 0], closed[box, 1, 0])
+                    offset = _opened(box, widths[k])
+                    low = -right - offset if between and box == 0 else left + offset
+                    touches[k] |= low - margin < x < right + offset + margin
+    return touches
+
+
 @njit(cache=True, fastmath=True)
 def _fit(
     poses: Array, widths: Array, points: Array, plane: Array, closed: Array, opening: float
@@ -70,14 +116,8 @@ def _fit(
     for k in range(len(poses)):
         pose, count = poses[k], 0
         for i in range(len(points)):
-            a, b, c = (
-                points[i, 0] - pose[0, 3],
-                points[i, 1] - pose[1, 3],
-                points[i, 2] - pose[2, 3],
-            )
-            for axis in range(3):
-                local[count, axis] = a * pose[0, axis] + b * pose[1, axis] + c * pose[2, axis]
-            x, y, z = local[count, 0], abs(local[count, 1]), local[count, 2]
+            x, y, z = _local(pose, points, i)
+            local[count, 0], local[count, 1], local[count, 2], y = x, y, z, abs(y)
             low = y < side + _MARGIN and z < pad + _MARGIN
             high = y < closed[4, 1, 1] + _MARGIN and z < closed[4, 1, 2] + _MARGIN
             count += abs(x) < reach and (low or high) and z > closed[4, 0, 2] - _SWEEP
@@ -120,7 +160,7 @@ def _retreat(local: Array, plane: Array, shift: float, width: float, closed: Arr
     """How far the gripper must draw back to clear the points and the plane, all in its frame."""
     retreat = 0.0
     for box in range(len(closed)):
-        offset = shift + (0.0 if box == 4 else width / 2 * (1 - 2 * (box % 2)))
+        offset = shift + _opened(box, width)
         left, right = closed[box, 0, 0] + offset, closed[box, 1, 0] + offset
         half, front = closed[box, 1, 1], closed[box, 1, 2]
         lowest = min(plane[0] * left, plane[0] * right) - abs(plane[1]) * half + plane[2] * front

@@ -4,14 +4,15 @@ Its distance filter, which keeps the centres on the target, is in `lock`.
 """
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from gaprl_core.poses import Array
 from gaprl_perception.cloud import farthest_points
+from gaprl_perception.neighbours import nearest
 
 TRACKED, COMPLEMENTARY = 48, 16
 _BALL = 0.025
 """m round each previous centre."""
+_ANYWHERE = 1e3
 _SPACING = 0.012
 """m. Centres closer than this give the same grasps, so a small object gets fewer."""
 
@@ -27,13 +28,9 @@ def explore(points: Array, previous: Array, seeds: Array) -> tuple[Array, Array]
     Tracked centres lie round the `previous` ones, and the first are those nearest to `seeds`
     (S, 3), in order. Complementary centres cover what has newly come into view.
     """
-    near = _in_balls(points, previous)
-    near[first := cKDTree(points).query(seeds)[1]] = True
+    near = nearest(previous, points, _BALL)[0] < np.inf
+    near[first := nearest(points, seeds, _ANYWHERE)[1]] = True
     old, new = points[near], points[~near]
     tracked = old[farthest_points(old, TRACKED, np.cumsum(near)[first] - 1, _SPACING)]
     room = COMPLEMENTARY if len(tracked) else TRACKED + COMPLEMENTARY
     return tracked, new[farthest_points(new, room, spacing=_SPACING)]
-
-
-def _in_balls(points: Array, centres: Array) -> Array:
-    return np.asarray(cKDTree(centres).query(points, distance_upper_bound=_BALL)[0] < np.inf)

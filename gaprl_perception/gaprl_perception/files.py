@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gaprl_core.camera import DepthFrame, Intrinsics
+from gaprl_core.camera import DepthFrame, Intrinsics, check_pixels
 from gaprl_core.errors import InputError
 from gaprl_core.poses import Array
 from gaprl_perception.formats import read_file
@@ -41,11 +41,7 @@ def load_scan(
     `scale` is metres per unit of the file: by default 0.001 for integer depth and 1 otherwise.
     A depth image needs `intrinsics`. `viewpoint`, in the file's unit, replaces a cloud's own.
     """
-    if scale is not None and not 0 < scale < math.inf:
-        raise InputError(
-            f"--depth-scale {scale:g} is not a positive finite number; "
-            "give metres per unit, such as 0.001 for millimetres"
-        )
+    _check_scale(scale)
     values, origin = read_file(path)
     with np.errstate(all="ignore"):  # What overflows is dropped as not finite.
         if origin is not None:
@@ -53,12 +49,34 @@ def load_scan(
             return _cloud(path, values, origin, scale or 1.0)
         if viewpoint is not None:
             raise InputError(f"{path}: is a depth image, seen from its origin; drop --viewpoint")
-        try:
-            camera = checked_intrinsics(intrinsics, values.shape)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
-        depth = _metres(path, values, scale or (1.0 if values.dtype.kind == "f" else 0.001))
+    try:
+        return depth_frame(values, intrinsics, scale)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def depth_frame(
+    values: Array, intrinsics: Sequence[float] | None, scale: float | None = None
+) -> DepthFrame:
+    """Likewise, from depths (H, W) of any type of number."""
+    _check_scale(scale)
+    if values.ndim != 2 or values.dtype.kind not in "uif":
+        raise InputError(
+            f"depth is {values.dtype} {values.shape}; give numbers in rows and columns"
+        )
+    check_pixels(*values.shape)
+    camera = checked_intrinsics(intrinsics, values.shape)
+    with np.errstate(all="ignore"):
+        depth = _metres(values, scale or (1.0 if values.dtype.kind == "f" else 0.001))
     return DepthFrame(0.0, depth, 1.0, camera)
+
+
+def _check_scale(scale: float | None) -> None:
+    if scale is not None and not 0 < scale < math.inf:
+        raise InputError(
+            f"--depth-scale {scale:g} is not a positive finite number; "
+            "give metres per unit, such as 0.001 for millimetres"
+        )
 
 
 def checked_intrinsics(numbers: Sequence[float] | None, shape: tuple[int, ...]) -> Intrinsics:
@@ -80,7 +98,7 @@ def checked_intrinsics(numbers: Sequence[float] | None, shape: tuple[int, ...]) 
     raise InputError(f"{fault}; {remedy}")
 
 
-def _metres(path: Path, values: Array, scale: float) -> Array:
+def _metres(values: Array, scale: float) -> Array:
     values = values.astype(float)
     read = np.isfinite(values) & (values != _SATURATED)
     valid = read & (values > 0)
@@ -88,11 +106,11 @@ def _metres(path: Path, values: Array, scale: float) -> Array:
         reach = float(np.quantile(values[valid], 0.25))
         if not NEAREST <= reach * scale <= FARTHEST:
             raise InputError(
-                f"{path}: --depth-scale {scale:g} puts the scene {reach * scale:.3g} m away, "
+                f"--depth-scale {scale:g} puts the scene {reach * scale:.3g} m away, "
                 f"outside {NEAREST:g} to {FARTHEST:g} m; {_suggest(reach, _fitting_scale(reach))}"
             )
     elif len(np.unique(values[read])) > 2:  # More than zero and a marker such as -1.
-        raise InputError(f"{path}: its depths are negative; give distances ahead of the camera")
+        raise InputError("its depths are negative; give distances ahead of the camera")
     return in_metres(values, scale)
 
 

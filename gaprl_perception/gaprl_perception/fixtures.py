@@ -21,6 +21,7 @@ _BESIDE = 4
 """Cells from a line to those beside it."""
 _ANGLES = np.radians(np.arange(0, 180, 2))
 _NORMALS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+_ACROSS = np.pad(_NORMALS.T[::10], ((0, 0), (0, 1)))
 _CRUMB = 20
 """Voxels. A smaller piece that a line leaves behind is part of it."""
 
@@ -53,7 +54,7 @@ def too_long(points: Array, labels: Array) -> list[int]:
 
 def length(points: Array) -> float:
     """m: the longest extent of `points` (N, 3) along the support."""
-    return float(np.ptp(points[:, :2] @ _NORMALS[:, ::10], axis=0).max())
+    return float(np.ptp(_ACROSS @ points.T, axis=1).max())
 
 
 def _lines(points: Array) -> Iterator[tuple[Array, float]]:

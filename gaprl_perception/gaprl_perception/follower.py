@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from gaprl_core.grasps import GraspSet
-from gaprl_core.poses import Array, invert, transform
+from gaprl_core.poses import Array, centroid, invert, transform
 from gaprl_core.prediction import Target
 from gaprl_core.profile import Perception
 from gaprl_perception.explorer import explore
@@ -21,6 +21,8 @@ from gaprl_perception.tracks import Tracks
 _DOWN = np.array([0.0, 0.0, -1.0])
 _SETTLED = 0.015
 """m/s. Until the velocity is known this well, remembered points would be smeared."""
+_ENOUGH, _EXPLORED = 3, 6
+"""With this many tracks, only this many regions besides theirs go to the network in an image."""
 _SPARE = 28
 """Proposals beyond those that are wanted, as many collide or are alike."""
 
@@ -35,11 +37,12 @@ class Follower:
         self._motion = MotionFilter(next(ids), view)
         self._tracks, self._memory = Tracks(ids, settings.grasps), ShapeMemory()
         self._stamp, self._pose = view.frame.stamp, np.eye(4)
-        self._anchor = view.points.mean(0)
+        self._anchor = view.middle
         self.points = view.points
         """(N, 3) m: the target, with the parts that are remembered."""
         self.centres: Array = np.empty((0, 3))
         """(K, 3) m: the last region centres, carried along with the target."""
+        self._looks = 0
         self.tracked = 0
         """How many of them, from the first, are tracked. The rest are complementary."""
 
@@ -51,7 +54,7 @@ class Follower:
     @property
     def target(self) -> Target:
         """Its position is the middle of all that is known of it, which the fingers do not move."""
-        target, middle = self._motion.predict(self._stamp), self.points.mean(0)
+        target, middle = self._motion.predict(self._stamp), centroid(self.points)
         anchor = transform(self._pose, self._anchor)
         return replace(target, position=middle, twist=target.twist_at(middle), anchor=anchor)
 
@@ -84,13 +87,22 @@ class Follower:
         self.points = np.vstack([view.points, recalled])
         tracked, complementary = explore(self.points, self.centres, tracks.seeds)
         self.centres, self.tracked = np.vstack([tracked, complementary]), len(tracked)
-        proposals = detector.propose(scene.points, self.centres, scene.eye, scene.plane)
+        known = len(tracks.grasps)
+        # Tracks persist, so once there are enough, the search for better ones can take its time.
+        # A held thing has few grasps, and they change as the hand turns.
+        unhurried = known >= _ENOUGH and not self._settings.handover
+        stride = -(-(len(self.centres) - known) // _EXPLORED) if unhurried else 1
+        stride, self._looks = max(stride, 1), self._looks + 1
+        centres = np.vstack(
+            [self.centres[:known], self.centres[known + self._looks % stride :: stride]]
+        )
+        proposals = detector.propose(scene.points, centres, scene.eye, scene.plane)
 
-        rows = np.arange(len(tracks.grasps))
-        again = proposals.nearest(rows, tracks.grasps.poses)
-        tracks.confirm(detector.fit(again, scene.points, scene.plane), self.centres[rows], seconds)
+        again = proposals.nearest(np.arange(known), tracks.grasps.poses)
+        fresh, regions = proposals.best(self._settings.grasps + _SPARE // stride)
+        fitted = detector.fit(GraspSet.join(again, fresh), scene.points, scene.plane)
+        tracks.confirm(fitted.take(slice(known)), centres[:known], seconds)
         # A track outlives the detector's doubts, but not the news that a hand is there.
         tracks.grasps = detector.vetted(tracks.grasps)
-        fresh, regions = proposals.best(self._settings.grasps + _SPARE)
         odds = partial(detector.odds, down=_DOWN)
-        tracks.admit(detector.fit(fresh, scene.points, scene.plane), self.centres[regions], odds)
+        tracks.admit(fitted.take(slice(known, None)), centres[regions], odds)

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from gaprl_core.camera import DepthFrame
 from gaprl_core.poses import Array, invert, transform
 from gaprl_core.profile import Profile
 from gaprl_perception.cloud import clusters, deproject, outside_boxes, voxelise
+from gaprl_perception.neighbours import nearest
 from gaprl_perception.support import SAG, plane_near
 
 _HALO = np.array([[-0.006, -0.012, -0.006], [0.006, 0.012, 0.008]])
@@ -63,7 +63,7 @@ def _things(points: Array) -> Array:
     labels = np.zeros(len(points), int)
     if dense.any():
         labels[dense] = clusters(points[dense])
-        gaps, rows = cKDTree(points[dense]).query(points[~dense], distance_upper_bound=2 * _LONELY)
+        gaps, rows = nearest(points[dense], points[~dense], 2 * _LONELY)
         alone = labels.max() + 1 + np.arange(len(gaps))
         labels[~dense] = np.where(np.isfinite(gaps), np.append(labels[dense], 0)[rows], alone)
     return labels

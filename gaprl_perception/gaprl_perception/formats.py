@@ -13,11 +13,10 @@ from typing import BinaryIO, NamedTuple, cast
 
 import numpy as np
 
+from gaprl_core.camera import MAX_READINGS
 from gaprl_core.errors import InputError
 from gaprl_core.poses import Array
 
-MAX_READINGS = 10_000_000
-"""Pixels or points."""
 MAX_BYTES = 500_000_000
 
 _RAW_DEPTH = "give the camera's raw depth, as one channel of 16-bit integers or floats"

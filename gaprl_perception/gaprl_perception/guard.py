@@ -6,10 +6,12 @@ import numpy as np
 
 from gaprl_core.grasps import GraspSet
 from gaprl_core.poses import Array
-from gaprl_perception.cloud import outside_boxes, voxelise
+from gaprl_perception.cloud import voxelise
+from gaprl_perception.collision import sweeping
 from gaprl_perception.handover import FreePart
 from gaprl_perception.log.anchors import SCORE
 from gaprl_perception.log.detector import Detector, Proposals
+from gaprl_perception.neighbours import nearest
 
 _CELL = 0.008
 """m."""
@@ -34,8 +36,8 @@ class GuardedDetector(Detector):
     ) -> Proposals:
         proposals = super().propose(points, centres, eye, plane, facing)
         # Otherwise a hand, which is easy to grasp, would crowd out the grasps of what it holds.
-        gaps = np.linalg.norm(centres[:, None] - self._forbidden, axis=2)
-        proposals.outputs[gaps.min(1, initial=np.inf) < _CELL + self._margin, SCORE] = -20
+        gaps, _ = nearest(self._forbidden, centres, _CELL + self._margin)
+        proposals.outputs[gaps < np.inf, SCORE] = -20
         return proposals
 
     def fit(self, grasps: GraspSet, points: Array, plane: Array) -> GraspSet:
@@ -47,13 +49,10 @@ class GuardedDetector(Detector):
 
     def vetted(self, grasps: GraspSet) -> GraspSet:
         """With no score left for those that touch what is forbidden."""
-        scores = grasps.scores.copy()
-        for row in np.flatnonzero(scores) if len(self._forbidden) else ():
-            pose, boxes = grasps.poses[row], self._gripper.boxes(grasps.widths[row])
-            boxes[0, 0, 0] = boxes[1, 0, 0]  # All that the pads close on.
-            local = (self._forbidden - pose[:3, 3]) @ pose[:3, :3]
-            scores[row] *= outside_boxes(local, boxes + self._margin * np.array([[-1], [1]])).all()
-        return replace(grasps, scores=scores)
+        if not len(self._forbidden):
+            return grasps
+        clear = ~sweeping(grasps, self._forbidden, self._gripper, self._margin)
+        return replace(grasps, scores=grasps.scores * clear)
 
     def _pinching(self, grasps: GraspSet, points: Array) -> GraspSet:
         """Drawn back until the front halves of the pads meet the object's edges.

@@ -18,6 +18,8 @@ _FEWEST = 40
 """Points on each finger."""
 _IMAGES = 30
 """Over which the correction is averaged."""
+_DUTY = 0.2
+"""The share of each second in which it goes on learning, once it has that many."""
 
 
 class HandEye:
@@ -31,7 +33,7 @@ class HandEye:
 
     def update(self, frame: DepthFrame, gap: float) -> None:
         """Learns only from an image that shows both fingers, well apart, with nothing between."""
-        if gap < 4 * _MOST:
+        if gap < 4 * _MOST or (self.count == _IMAGES and frame.stamp % 1 > _DUTY):
             return
         tip = self._gripper.boxes(gap)[0, 1] + (_MOST, _MOST, 0)
         bounds = np.array([-tip, tip]) - (0, 0, self._gripper.setback(gap))
@@ -39,7 +41,7 @@ class HandEye:
         left, right = across[across < 0], across[across > 0]
         if min(len(left), len(right)) < _FEWEST:
             return
-        low, high = np.quantile(left, 0.95), np.quantile(right, 0.05)
+        low, high = np.sort(left)[-len(left) // 20], np.sort(right)[len(right) // 20]
         if abs(high - low - gap) < _AGREEMENT and abs(error := (low + high) / 2) < _MOST:
             self.count = min(self.count + 1, _IMAGES)
             self.error += (error - self.error) / self.count

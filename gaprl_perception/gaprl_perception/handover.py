@@ -8,10 +8,10 @@ from collections import deque
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from gaprl_core.poses import Array
 from gaprl_perception.foreground import Foreground
+from gaprl_perception.neighbours import nearest
 from gaprl_perception.sight import Sight
 
 FREE = 0.05
@@ -104,7 +104,7 @@ def aloft(scene: Foreground, sight: Sight) -> Array:
     held: Array = (beneath > _OPEN_BENEATH * counts)[scene.labels]
     if held.any():
         # Holes cut pieces off an arm, and the air under a piece may be out of view.
-        gaps = cKDTree(scene.points[held]).query(scene.points[high], distance_upper_bound=_CUT)[0]
+        gaps = nearest(scene.points[held], scene.points[high], _CUT)[0]
         held |= np.isin(scene.labels, scene.labels[high][gaps < _CUT])
     return held
 

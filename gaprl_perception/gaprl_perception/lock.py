@@ -10,10 +10,11 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from gaprl_core.poses import Array, transform
-from gaprl_perception.cloud import clusters, voxelise
+from gaprl_perception.cloud import clusters, first_in_voxels
 from gaprl_perception.fixtures import FIXTURE, length
 from gaprl_perception.foreground import Foreground
 from gaprl_perception.handover import FOOT
+from gaprl_perception.neighbours import nearest
 from gaprl_perception.sight import Sight
 
 _NEAR, _ON = 0.025, 0.008
@@ -48,8 +49,7 @@ class _Memory(NamedTuple):
         return _Memory(*(column[rows] for column in self))
 
     def nearest(self, points: Array) -> tuple[Array, Array]:
-        tree = cKDTree(self.points, balanced_tree=False, compact_nodes=False)
-        gaps, rows = tree.query(points, distance_upper_bound=_NEAR)
+        gaps, rows = nearest(self.points, points, _NEAR)
         return gaps, np.append(self.claims, 0)[rows]
 
     def hidden(self, sight: Sight) -> "_Memory":
@@ -58,7 +58,7 @@ class _Memory(NamedTuple):
     def renewed(self, points: Array, claims: Array, sight: Sight) -> "_Memory":
         new = points, np.full(len(points), sight.frame.stamp), claims
         both = _Memory(*map(np.concatenate, zip(new, self.hidden(sight), strict=True)))
-        return both.take(np.unique(voxelise(both.points)[1], return_index=True)[1])
+        return both.take(first_in_voxels(both.points))
 
 
 class Lock:
@@ -185,7 +185,7 @@ def _distinct(target: Array, rest: Array, scene: Foreground, sight: Sight, far: 
     tree = cKDTree(own[:, :2])
     for label in np.flatnonzero(np.bincount(scene.labels[rest]) >= _SCRAP):
         points = scene.points[rows := rest & (scene.labels == label)]
-        gaps, nearest = tree.query(points[:, :2], distance_upper_bound=far)
+        gaps, closest = tree.query(points[:, :2], distance_upper_bound=far)
         if (gap := gaps[row := gaps.argmin()]) > _APART:
-            distinct[rows] = gap > far or sight.shows((points[[row]] + own[nearest[row]]) / 2)[0]
+            distinct[rows] = gap > far or sight.shows((points[[row]] + own[closest[row]]) / 2)[0]
     return distinct

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gaprl_core.poses import Array, transform
-from gaprl_perception.cloud import voxelise
+from gaprl_perception.cloud import first_in_voxels
 from gaprl_perception.registration import View
 
 _LIFETIME = 1.0
@@ -24,6 +24,6 @@ class ShapeMemory:
         points = np.vstack([view.points, self._points[hidden]])
         stamps = np.append(np.full(len(view.points), stamp), self._stamps[hidden])
         # Newer points come first, and each voxel keeps only its first.
-        rows = np.sort(np.unique(voxelise(points)[1], return_index=True)[1])
+        rows = first_in_voxels(points)
         self._points, self._stamps = points[rows], stamps[rows]
         return np.asarray(self._points[self._stamps < stamp])

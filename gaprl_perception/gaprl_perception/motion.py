@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaprl_core.poses import Array, clip_norm, invert, transform
+from gaprl_core.poses import Array, centroid, clip_norm, invert, transform
 from gaprl_core.prediction import Target
 from gaprl_perception.belief import STEP, TWIST, Belief
 from gaprl_perception.cloud import NOISE
@@ -41,6 +41,8 @@ _COVER = 0.4
 """The least share of a view that its keyframe must also show."""
 _SCRAP, _PATIENCE = 0.3, 0.7
 """The share of the old keyframe that a new one must show, and s after which any will do."""
+_TILTS = np.diag([0.0, 0, 0, 1, 1, 0])
+_DAMPING = 1e-3 * np.eye(3)
 _KEYFRAMES = 32
 _AHEAD = 0.05
 """s. The twist is for predicting, so it is the mean until the next image, or over this at most."""
@@ -70,24 +72,30 @@ class MotionFilter:
         That loses the real turning of an egg, or of a mug whose handle has yet to be seen.
         """
         self._calm = calm
-        self._target = Target(target_id, view.points.mean(0), np.zeros(6))
+        self._target = Target(target_id, view.middle, np.zeros(6))
         self._pose, self._belief, self._grip = np.eye(4), Belief(), 0.0
         self._corners = Corners()
+        self._predicted: tuple[float, Target] | None = None
         self._keyframes, self._surprised = [_Keyframe(view, self._pose, view.eye)], True
         self.seen = self._anchored = view.frame.stamp
         """The stamp of the last view."""
 
     def predict(self, stamp: float) -> Target:
-        later = self._target.after(seconds := stamp - self.seen)
-        sigma, steady_for = self._belief.speed_sigma(seconds), self._corners.steady_for(stamp)
-        return Target(later.id, later.position, later.twist, sigma, steady_for)
+        if self._predicted is None or self._predicted[0] != stamp:
+            later = self._target.after(seconds := stamp - self.seen)
+            sigma, steady_for = self._belief.speed_sigma(seconds), self._corners.steady_for(stamp)
+            self._predicted = (
+                stamp,
+                Target(later.id, later.position, later.twist, sigma, steady_for),
+            )
+        return self._predicted[1]
 
     def pose_at(self, stamp: float) -> Array:
         """The transform (4, 4) that carries anything on the object from its first view to then."""
         return np.asarray(self._target.motion(stamp - self.seen) @ self._pose)
 
     def update(self, view: View) -> None:
-        seconds = view.frame.stamp - self.seen
+        seconds, self._predicted = view.frame.stamp - self.seen, None
         hidden = float(np.interp(self._grip, (_ROUND, _OVAL), (1, 0))) if self._grip else 0.0
         belief = self._belief._replace(swerves=self._corners.rate(self.seen))
         prior = belief.after(seconds, hidden * self._calm)
@@ -112,7 +120,7 @@ class MotionFilter:
             convincing = age < _YOUTH or afresh.fit > min(_GOOD_FIT, 1.5 * estimate.fit)
             if jumped := better and convincing:
                 estimate = afresh
-        mean, position = estimate.belief.mean, view.points.mean(0)
+        mean, position = estimate.belief.mean, view.middle
         self._pose = self._stepped(estimate.belief)
         self._belief = estimate.belief.rebased(position - self._target.position - mean[:3])
         self._target = Target(self._target.id, position, self._belief.twist(min(seconds, _AHEAD)))
@@ -152,7 +160,7 @@ class MotionFilter:
         self, keyframe: _Keyframe, view: View, prior: Belief, rounds: tuple[float, ...]
     ) -> _Estimate:
         """Newton's method on the misfit and the `prior` together."""
-        spread = view.points.var(0)
+        spread = centroid((view.points - view.middle) ** 2)
         units = np.append(np.ones(3), np.sqrt(spread.sum() - spread) + 2e-3)
         finest = max(_BLUR, _NOISY * NOISE * ((view.eye - self._target.position) ** 2).sum())
         belief = prior
@@ -162,14 +170,14 @@ class MotionFilter:
             hessian, pull, fit, shared = align(
                 keyframe.view, view, motion, pivot, coarseness * finest
             )
-            give = np.linalg.solve(hessian[:3, :3] + 1e-3 * np.eye(3), hessian[:3, 5])
+            give = np.linalg.solve(hessian[:3, :3] + _DAMPING, hessian[:3, 5])
             grip = (hessian[5, 5] - hessian[5, :3] @ give) / (spread[:2].sum() + 1e-6)
             hessian, pull = _observable(hessian, pull, units)
             weight = min(1, shared / _PLENTY) / (_MISFIT * finest) ** 2
             # Without this, a ball would be free to roll away from its grasps.
             righting = np.array([0, 0, 0, pose[1, 2], -pose[0, 2], 0])
             upright = (_UPRIGHT * (1 + righting @ righting / _TIPPED**2)) ** -2
-            information = weight * hessian + upright * np.diag([0, 0, 0, 1, 1, 0])
+            information = weight * hessian + upright * _TILTS
             belief = prior.given(
                 information, information @ step + weight * pull + upright * righting
             )

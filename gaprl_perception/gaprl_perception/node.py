@@ -18,7 +18,7 @@ from gaprl_core.ros.inbox import Inbox
 from gaprl_core.ros.process import run_node
 from gaprl_core.ros.stage import StageNode
 from gaprl_msgs import msg
-from gaprl_perception.log.network import LocalGraspNet
+from gaprl_perception.log import DETECTOR
 from gaprl_perception.stage import CLOUDS, PerceptionStage
 
 _RETRY = 0.004
@@ -29,7 +29,7 @@ _SKEWED = "depth images are stamped outside the joint states' history; synchroni
 class PerceptionNode(StageNode):
     def __init__(self) -> None:
         super().__init__("gaprl_perception")
-        self._stage = PerceptionStage(self.profile, self.kinematics)
+        self._stage = PerceptionStage(self.profile, self.kinematics, self.profile.perception.device)
         self._stage.warm_up()
         self._joints_stamp, self._index = -math.inf, 0
         # Several, or joints that lag by over a frame would never catch up with the newest.
@@ -42,8 +42,9 @@ class PerceptionNode(StageNode):
         self._clicks = Inbox(self, PointStamped, topics.CLICKS, topics.NEWEST)
         self._retry = self.every(_RETRY, self._process)
         CameraSource(self, self._on_frame)
-        weights = LocalGraspNet.identity(self.profile.perception.weights)
-        self.note(profile=self.profile.model_dump(), weights=weights)
+        weights = DETECTOR.identity(self.profile.perception.weights)
+        self.note(profile=self.profile.model_dump(), weights=weights, device=self._stage.device)
+        self.health.values["device"] = self._stage.device
 
     def _on_frame(self, frame: DepthFrame) -> None:
         if len(self._waiting) == self._waiting.maxlen:

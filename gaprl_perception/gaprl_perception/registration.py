@@ -8,7 +8,9 @@ import numpy as np
 from numba import njit
 
 from gaprl_core.camera import DepthFrame
-from gaprl_core.poses import Array, invert, make_pose, transform
+from gaprl_core.poses import Array, centroid, invert, make_pose, transform, unit
+from gaprl_perception.neighbours import Grid, make_grid, window
+from gaprl_perception.sight import Sight
 
 _SOURCES = 250
 """Points of each view that are pulled on to the other's surface."""
@@ -31,7 +33,11 @@ class View:
     points: Array
     """(N, 3) m, in the base frame."""
 
-    @property
+    @cached_property
+    def middle(self) -> Array:
+        return centroid(self.points)
+
+    @cached_property
     def eye(self) -> Array:
         """(3,) m: the camera's position."""
         return np.asarray(-self.camera_from_base[:3, 3] @ self.camera_from_base[:3, :3])
@@ -43,15 +49,12 @@ class View:
 
     def facing(self, other: Array) -> Array:
         """A mask (N,) of the points that face both this camera and one at `other` (3,)."""
-        ways = np.array([self.eye, other]) - self.points.mean(0)
-        cosines = ways @ self.normals.T / np.linalg.norm(ways, axis=1, keepdims=True)
-        return np.asarray(cosines.min(0) > _FACING)
+        own, other = (self.normals @ unit(eye - self.middle) for eye in (self.eye, other))
+        return np.asarray(np.minimum(own, other) > _FACING)
 
     def could_see(self, points: Array, slack: float = _HIDDEN) -> Array:
         """A mask of the `points` (N, 3) that this image would have shown, had they been there."""
-        lens = np.array(self.frame.intrinsics, float)
-        local = transform(self.camera_from_base, points)
-        return np.asarray(_could_see(local, self.frame.depth, self.frame.scale, lens, slack))
+        return Sight(self.frame, self.camera_from_base).shows(points, slack, border=2)
 
 
 def overlap(earlier: View, later: View, motion: Array, slack: float) -> tuple[Array, Array]:
@@ -66,11 +69,11 @@ def overlap(earlier: View, later: View, motion: Array, slack: float) -> tuple[Ar
 
 def rough_shift(earlier: View, later: View, motion: Array) -> Array:
     """The shift (3,), in m, after `motion`, that joins the overlap's centroids, however far."""
-    shift = later.points.mean(0) - transform(motion, earlier.points.mean(0))
+    shift = later.middle - transform(motion, earlier.middle)
     for _ in range(4):
         old, new = overlap(earlier, later, make_pose(shift) @ motion, _HIDDEN)
         if old.any() and new.any():
-            shift = later.points[new].mean(0) - transform(motion, earlier.points[old].mean(0))
+            shift = centroid(later.points[new]) - transform(motion, centroid(earlier.points[old]))
     return np.asarray(shift)
 
 
@@ -101,19 +104,6 @@ def align(earlier: View, later: View, motion: Array, pivot: Array, blur: float) 
     return Alignment((hessian + more) / 2, (forward - backward) / 2, (fit + refit) / 2, shared)
 
 
-@njit(cache=True)
-def _could_see(points: Array, image: Array, scale: float, lens: Array, slack: float) -> Array:
-    seen = np.zeros(len(points), np.bool_)
-    height, width = image.shape
-    for i in range(len(points)):
-        x, y, z = points[i]
-        if z > 0:
-            column, row = round(x / z * lens[0] + lens[2]), round(y / z * lens[1] + lens[3])
-            if 2 <= column < width - 2 and 2 <= row < height - 2:
-                seen[i] = z - slack < image[row, column] * scale < np.inf
-    return seen
-
-
 @njit(cache=True, fastmath=True)
 def _pull(sources: Array, surface: Array, blur: float) -> tuple[Array, Array, float]:
     """Newton's terms for moving `sources` up the log density of the blurred `surface`.
@@ -122,45 +112,73 @@ def _pull(sources: Array, surface: Array, blur: float) -> tuple[Array, Array, fl
     sliding.
     """
     hessian, pull, fit = np.zeros((6, 6)), np.zeros(6), 0.0
-    surface = surface[np.argsort(surface[:, 0])]
-    xs, reach = surface[:, 0].copy(), 3 * blur
-    jacobian, mean, spread, offset = np.eye(3, 6), np.zeros(3), np.zeros((3, 3)), np.zeros(3)
+    grid, jacobian, levers = make_grid(surface, 1.5 * blur), np.eye(3, 6), np.empty((3, 6))
+    mean, spread = np.empty(3), np.empty((3, 3))
     stride = 1 + len(sources) // _SOURCES
     for i in range(0, len(sources), stride):
-        x, y, z = sources[i]
-        total, mean[:], spread[:] = 0.0, 0.0, 0.0
-        for j in range(np.searchsorted(xs, x - reach), np.searchsorted(xs, x + reach)):
-            offset[0], offset[1], offset[2] = xs[j] - x, surface[j, 1] - y, surface[j, 2] - z
-            squared = offset[0] ** 2 + offset[1] ** 2 + offset[2] ** 2
-            if squared < reach**2:
-                weight = np.exp(-squared / (2 * blur**2))
-                total += weight
-                for a in range(3):
-                    mean[a] += weight * offset[a]
-                    for b in range(3):
-                        spread[a, b] += weight * offset[a] * offset[b]
+        x, y, z = sources[i, 0], sources[i, 1], sources[i, 2]
+        total = _moments(grid, x, y, z, 3 * blur, blur, True, mean, spread)
         if total == 0:
             continue
-        mean /= total
-        for a in range(3):
-            for b in range(3):
-                spread[a, b] = (spread[a, b] / total - mean[a] * mean[b]) / blur**2
         normal = _thinnest(spread)
         # A point with almost nothing near it is probably an outlier.
         trust = total / (total + 0.3) * stride / len(sources)
         fit += trust
         jacobian[0, 4], jacobian[0, 5], jacobian[1, 3] = z, -y, -z
         jacobian[1, 5], jacobian[2, 3], jacobian[2, 4] = x, y, -x
+        for a in range(3):
+            for column in range(6):
+                levers[a, column] = jacobian[a, column]
+                for b in range(3):
+                    levers[a, column] -= spread[a, b] * jacobian[b, column]
         for row in range(6):
             across = _dot(normal, jacobian[0, row], jacobian[1, row], jacobian[2, row])
             for a in range(3):
                 lever = trust * (_SLIDING * jacobian[a, row] + (1 - _SLIDING) * across * normal[a])
                 pull[row] += lever * mean[a]
-                for b in range(3):
-                    stiffness = lever * ((a == b) - spread[a, b])
-                    for column in range(6):
-                        hessian[row, column] += stiffness * jacobian[b, column]
+                for column in range(6):
+                    hessian[row, column] += lever * levers[a, column]
     return hessian, pull, fit
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def _moments(
+    grid: Grid,
+    x: float,
+    y: float,
+    z: float,
+    reach: float,
+    sigma: float,
+    bell: bool,
+    mean: Array,
+    spread: Array,
+) -> float:
+    """The weight of the points within `reach` of a place: 1 each, or by a `bell` of that `sigma`.
+
+    It fills in their `mean` (3,) from there, in m, and their `spread` (3, 3), in sigmas squared.
+    """
+    points, starts, sharpness = grid.points, grid.starts, 1 / sigma**2
+    total = sa = sb = sc = aa = ab = ac = bb = bc = cc = 0.0
+    first, last, count = window(grid, x, y, reach)
+    for cell in range(first, last, grid.height):
+        for j in range(starts[cell], starts[cell + count]):
+            a, b, c = points[j, 0] - x, points[j, 1] - y, points[j, 2] - z
+            squared = a * a + b * b + c * c
+            if squared < reach**2:
+                # Near enough to the exponential, within three sigmas, and much quicker.
+                w = (1 - squared * sharpness / 256) ** 128 if bell else 1.0
+                total, sa, sb, sc = total + w, sa + w * a, sb + w * b, sc + w * c
+                aa, ab, ac = aa + w * a * a, ab + w * a * b, ac + w * a * c
+                bb, bc, cc = bb + w * b * b, bc + w * b * c, cc + w * c * c
+    if total:
+        mean[0], mean[1], mean[2] = sa / total, sb / total, sc / total
+        squares, share = ((aa, ab, ac), (ab, bb, bc), (ac, bc, cc)), 1 / total
+        for row in range(3):
+            for column in range(3):
+                spread[row, column] = (
+                    squares[row][column] * share - mean[row] * mean[column]
+                ) * sharpness
+    return total
 
 
 @njit(cache=True, fastmath=True, inline="always")
@@ -185,27 +203,13 @@ def _thinnest(spread: Array) -> tuple[float, float, float]:
 
 @njit(cache=True, fastmath=True)
 def _normals(points: Array, eye: Array) -> Array:
-    normals, order = np.empty_like(points), np.argsort(points[:, 0])
-    points = points[order]
-    xs, mean, spread, offset = points[:, 0].copy(), np.zeros(3), np.zeros((3, 3)), np.zeros(3)
+    grid, normals = make_grid(points, _PATCH / 2), np.empty_like(points)
+    mean, spread = np.empty(3), np.empty((3, 3))
     for i in range(len(points)):
-        x, y, z = points[i]
-        count, mean[:], spread[:] = 0, 0.0, 0.0
-        for j in range(np.searchsorted(xs, x - _PATCH), np.searchsorted(xs, x + _PATCH)):
-            offset[0], offset[1], offset[2] = xs[j] - x, points[j, 1] - y, points[j, 2] - z
-            if offset[0] ** 2 + offset[1] ** 2 + offset[2] ** 2 < _PATCH**2:
-                count += 1
-                for a in range(3):
-                    mean[a] += offset[a]
-                    for b in range(3):
-                        spread[a, b] += offset[a] * offset[b]
-        for a in range(3):
-            for b in range(3):
-                spread[a, b] = (spread[a, b] - mean[a] * mean[b] / count) / (
-                    count * (_PATCH / 2) ** 2
-                )
+        x, y, z = points[i, 0], points[i, 1], points[i, 2]
+        _moments(grid, x, y, z, _PATCH, _PATCH / 2, False, mean, spread)
         normal = _thinnest(spread)
         side = 1 if _dot(normal, eye[0] - x, eye[1] - y, eye[2] - z) > 0 else -1
         for a in range(3):
-            normals[order[i], a] = side * normal[a]
+            normals[i, a] = side * normal[a]
     return normals

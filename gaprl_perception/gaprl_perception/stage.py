@@ -13,6 +13,7 @@ from gaprl_core.kinematics import Kinematics
 from gaprl_core.messages import COMMITTED, Detection, JointSample, Look, Phase, PickState
 from gaprl_core.poses import Array, invert, make_pose
 from gaprl_core.profile import Profile
+from gaprl_core.profile.learned import Device
 from gaprl_perception.choice import Request, best_point, survey_grasps
 from gaprl_perception.cloud import outside_boxes
 from gaprl_perception.collision import distinct
@@ -44,12 +45,15 @@ class _Ids(Iterator[int]):
 
 
 class PerceptionStage:
-    def __init__(self, profile: Profile, kinematics: Kinematics | None) -> None:
+    def __init__(
+        self, profile: Profile, kinematics: Kinematics | None, device: Device = "cpu"
+    ) -> None:
         """Without `kinematics`, it can only `process_at`."""
         self._profile, self._kinematics = profile, kinematics
         self._keep_out = profile.workspace.keep_out_bounds
         self._hand_eye = HandEye(profile)
-        self._detector = GuardedDetector(profile.perception.weights, profile.gripper)
+        self._detector = GuardedDetector(profile.perception.weights, profile.gripper, device)
+        self.device = self._detector.device
         self._joints = JointHistory()
         self._pick = PickState(0.0, 0, Phase.IDLE)
         self._ids = _Ids()

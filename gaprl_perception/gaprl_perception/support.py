@@ -1,8 +1,11 @@
 """The plane that objects rest on: a unit normal that points up, then an offset in m."""
 
-import numpy as np
+from functools import cache
 
-from gaprl_core.poses import Array
+import numpy as np
+from numba import njit
+
+from gaprl_core.poses import Array, centroid
 from gaprl_perception.cloud import NO_PLANE, clear_height
 
 SAG = 0.03
@@ -20,14 +23,34 @@ def candidate_planes(points: Array, eye: Array, trials: int = 1000) -> tuple[Arr
     """RANSAC's planes (P, 4) that face `eye` (3,), and the heights (S, P) of a sample of points."""
     if not len(points):
         return np.empty((0, 4)), np.empty((0, 0))
-    points = points[np.random.default_rng(0).integers(len(points), size=3 * trials)]
-    a, b, c = points.reshape(3, trials, 3)
-    normals = np.cross(b - a, c - a)
-    normals *= np.where(((eye - a) * normals).sum(1, keepdims=True) < 0, -1, 1)
-    lengths = np.linalg.norm(normals, axis=1, keepdims=True)
-    valid = lengths[:, 0] > 0
-    planes = np.column_stack([normals, -(normals * a).sum(1)])[valid] / lengths[valid]
+    points = points[(_draws(3 * trials) * len(points)).astype(int)]
+    planes = _planes_through(points, eye)
     return planes, points @ planes[:, :3].T + planes[:, 3]
+
+
+@cache
+def _draws(count: int) -> Array:
+    return np.random.default_rng(0).random(count)
+
+
+@njit(cache=True)
+def _planes_through(points: Array, eye: Array) -> Array:
+    """One for every three `points` that are not in a line."""
+    planes, count = np.empty((len(points) // 3, 4)), 0
+    for i in range(0, len(points), 3):
+        length = offset = side = 0.0
+        for k in range(3):
+            m, n = (k + 1) % 3, (k + 2) % 3
+            part = (points[i + 1, m] - points[i, m]) * (points[i + 2, n] - points[i, n])
+            part -= (points[i + 1, n] - points[i, n]) * (points[i + 2, m] - points[i, m])
+            planes[count, k], length = part, length + part**2
+            offset, side = offset - part * points[i, k], side + part * (eye[k] - points[i, k])
+        if length > 0:
+            planes[count, 3] = offset
+            for k in range(4):
+                planes[count, k] /= np.sqrt(length) * (-1 if side < 0 else 1)
+            count += 1
+    return planes[:count]
 
 
 def plane_near(points: Array, eye: Array, expected: Array) -> Array:
@@ -79,15 +102,32 @@ def eye_above(points: Array, eye: Array) -> Array:
 
 def _merits(heights: Array) -> Array:
     """A plane with much under it is the top of something."""
-    return np.asarray((np.abs(heights) < _BAND).mean(0) - (heights < -2 * _BAND).mean(0) / 2)
+    votes = (np.abs(heights) < _BAND) - (heights < -2 * _BAND) / 2
+    return centroid(votes)
 
 
 def _polished(points: Array, plane: Array) -> Array:
     for _ in range(2):
-        near = points[np.abs(points @ plane[:3] + plane[3]) < _BAND]
-        offsets = near - (centre := near.mean(0))
-        scatter = offsets.T @ offsets - _STIFFNESS * np.outer(plane[:3], plane[:3])
+        centre, scatter = _scatter(points, plane)
         normal = np.linalg.eigh(scatter)[1][:, 0]
         normal *= np.sign(normal @ plane[:3])
-        plane = np.append(normal, -normal @ centre)
+        plane = np.array([*normal, -normal @ centre])
     return plane
+
+
+@njit(cache=True)
+def _scatter(points: Array, plane: Array) -> tuple[Array, Array]:
+    """The centre of the points on a plane, and their scatter (3, 3), less the plane's stiffness."""
+    centre, scatter, count = np.zeros(3), np.zeros((3, 3)), 0
+    for point in points:
+        if abs(point[0] * plane[0] + point[1] * plane[1] + point[2] * plane[2] + plane[3]) < _BAND:
+            count += 1
+            for a in range(3):
+                centre[a] += point[a]
+                for b in range(3):
+                    scatter[a, b] += point[a] * point[b]
+    centre /= max(count, 1)
+    for a in range(3):
+        for b in range(3):
+            scatter[a, b] -= count * centre[a] * centre[b] + _STIFFNESS * plane[a] * plane[b]
+    return centre, scatter

@@ -1,14 +1,12 @@
 """The actor, on top of an encoder of grasps."""
 
-from pathlib import Path
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gaprl_core.errors import InputError
 from gaprl_core.networks import Network
 from gaprl_core.poses import Array
+from gaprl_policy.actor import INPUTS, POLICY, act, units
 from gaprl_policy.encoders import Batch, Encoder, Kind, mlp
 from gaprl_policy.observation import POSTURE, Action
 
@@ -24,8 +22,7 @@ class PolicyNet(Network):
     It explores with a spread of at most `widest`.
     """
 
-    kind = "policy"
-    shipped = Path(__file__).parent / "weights" / "policy.safetensors"
+    kind, shipped = POLICY.kind, POLICY.shipped
 
     def __init__(
         self,
@@ -42,7 +39,7 @@ class PolicyNet(Network):
         self.config = {"encoder": encoder, "points": points, "width": width, "chooses": chooses}
         self.config |= {"informed": informed, "speed": speed, "turn_rate": turn_rate}
         self.config["widest"] = widest
-        self.units = np.array([speed] * 3 + [turn_rate] * 3 + [1], np.float32)
+        self.units = units(self.config)
         self.encoder = Encoder(encoder, points, width)
         if chooses:
             self.rivals = nn.Linear(width, width)
@@ -67,17 +64,14 @@ class PolicyNet(Network):
             each = every[:, None].expand(-1, logits.shape[1], -1)
         return logits.masked_fill(batch["mask"] == 0, -1e4), each
 
-    @torch.inference_mode()
+    def infer(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        """For each grasp of one observation: its logit, and its action's mean and spread."""
+        logits, each = self(dict(zip(INPUTS, inputs, strict=True)))
+        latent = self.trunk(each[0])
+        return logits[0], self.mean(latent), self.cap(self.log_spread(latent)).exp()
+
     def act(self, observation: dict[str, Array], noise: Array | None = None) -> Action:
-        """`noise` (7,), in standard deviations, explores."""
-        if self.config["encoder"] == "points" and not observation["cloud"].any():
-            raise InputError("policy.weights: these need the object's points; use `gaprl bench`")
-        logits, each = self({k: torch.from_numpy(v)[None].float() for k, v in observation.items()})
-        latent = self.trunk(each[0, row := int(logits.argmax())])
-        motion = self.mean(latent).numpy()
-        if noise is not None:
-            motion = motion + noise * self.cap(self.log_spread(latent)).exp().numpy()
-        return {"grasp": row, "motion": np.tanh(motion) * self.units}
+        return act(self.config, self.on_arrays, observation, noise)
 
 
 def distance_from_tool(poses: Tensor) -> Tensor:

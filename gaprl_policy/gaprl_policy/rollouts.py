@@ -6,17 +6,16 @@ The environment's `info` holds `teacher_grasp`, the row that the teacher chooses
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
 import numpy as np
-import torch
 from gymnasium import Env
-from joblib import Parallel, delayed
 
 from gaprl_core.checkpoints import load_checkpoint, save_checkpoint
 from gaprl_core.poses import Array
+from gaprl_core.workers import Workers
 from gaprl_policy.network import SPREAD, PolicyNet
 
 Samples = dict[str, Array]
@@ -39,7 +38,7 @@ class Rollouts:
     folder: Path
     episodes: int
     """In each round."""
-    jobs: int = 1
+    workers: Workers = field(default_factory=Workers)
 
     def round(self, index: int, network: PolicyNet, taught: bool, whole: bool) -> Samples:
         """Round `index`, less what is in the folder already. The teacher drives if `taught`.
@@ -52,11 +51,12 @@ class Rollouts:
             for at in seeds[::_CHUNK]
         }
         network.save(driver := self.folder / "driver.safetensors")
-        Parallel(self.jobs)(
-            delayed(_collect)(self.make_env, driver, taught, whole, chunk, path)
-            for path, chunk in chunks.items()
-            if not path.exists()
-        )
+        # As it would be stored, so that a run that resumes collects the same.
+        driving = PolicyNet.load(driver)
+        missing = [path for path in chunks if not path.exists()]
+        calls = ((self.make_env, driving, taught, whole, chunks[path]) for path in missing)
+        for path, samples in zip(missing, self.workers.map(_collect, calls), strict=True):
+            save_checkpoint(path, "samples", {}, samples)
         return join([load_checkpoint(path, "samples")[1] for path in chunks])
 
 
@@ -66,13 +66,10 @@ def join(parts: list[Samples]) -> Samples:
 
 
 def _collect(
-    make_env: Callable[[], Env], driver: Path, taught: bool, whole: bool, seeds: range, path: Path
-) -> None:
-    env, network, threads = make_env(), PolicyNet.load(driver), torch.get_num_threads()
-    torch.set_num_threads(1)
-    steps = [step for seed in seeds for step in _episode(env, network, taught, whole, seed)]
-    torch.set_num_threads(threads)
-    save_checkpoint(path, "samples", {}, join(steps))
+    make_env: Callable[[], Env], network: PolicyNet, taught: bool, whole: bool, seeds: range
+) -> Samples:
+    env = make_env()
+    return join([step for seed in seeds for step in _episode(env, network, taught, whole, seed)])
 
 
 def _episode(

@@ -20,8 +20,8 @@ from gaprl_core.messages import (
 from gaprl_core.poses import transform
 from gaprl_core.prediction import Target
 from gaprl_core.profile import Profile
+from gaprl_policy.actor import POLICY, act
 from gaprl_policy.baselines import heuristic, predictive
-from gaprl_policy.network import PolicyNet
 from gaprl_policy.observation import Action, Situation, observe
 from gaprl_policy.reach import Reach
 
@@ -46,6 +46,7 @@ class PolicyStage:
         self._pick = PickState(0.0, 0, Phase.IDLE)
         self._detection: Detection | None = None
         self._chosen: int | None = None
+        self._stepped = -math.inf
 
     def warm_up(self) -> None:
         """Compile the kernels, by approaching a made-up grasp."""
@@ -72,8 +73,14 @@ class PolicyStage:
             detection = replace(detection, target=still)
         self._detection = detection
 
+    def is_due(self, now: float) -> bool:
+        """Whether to act at once on grasps that have just come. It never doubles the rate."""
+        policy = self._profile.policy
+        return policy.eager and abs(now - self._stepped) >= 0.5 / policy.rate
+
     def step(self, now: float) -> CartesianCommand | None:
         """None until joint states have come."""
+        self._stepped = now
         if (joints := self._joints.latest) is None:
             return None
         seen = self._detection
@@ -117,5 +124,5 @@ class PolicyStage:
 def _named_actor(profile: Profile) -> Actor:
     if profile.policy.name != "ggn":
         return {"heuristic": heuristic, "predictive": predictive}[profile.policy.name]
-    network = PolicyNet.load(profile.policy.weights)
-    return lambda situation: network.act(observe(situation, len(situation.grasps)))
+    config, run = POLICY.load(profile.policy.weights)
+    return lambda situation: act(config, run, observe(situation, len(situation.grasps)))

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from tyro.conf import arg
 
 from gaprl_core.errors import InputError
+from gaprl_core.workers import Workers, local_jobs
 from gaprl_sim.episodes import Scenario
 
 Count = Annotated[int, arg(metavar="N")]
@@ -27,6 +28,18 @@ def check_output(path: Path, option: str, suffix: str) -> None:
         raise InputError(
             f"{option} is {path}; name a {suffix} file in a folder that you can write to"
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkerOptions:
+    jobs: Annotated[int | None, arg(metavar="J")] = None
+    """Processes, which do not change the result. Left out, one for each core."""
+    ray_address: Annotated[str | None, arg(metavar="HOST:PORT")] = None
+    """Use this Ray cluster in their place."""
+
+    def workers(self) -> Workers:
+        check_counts(jobs=(jobs := local_jobs() if self.jobs is None else self.jobs))
+        return Workers(jobs, self.ray_address)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from PIL import Image
 from sensor_msgs.msg import PointCloud2, PointField
 
 from gaprl_bringup.bags.reader import Bag
-from gaprl_core.camera import DepthFrame, Intrinsics
+from gaprl_core.camera import DepthFrame, Intrinsics, check_pixels
 from gaprl_core.errors import InputError
 from gaprl_core.ros.conversions import make_header, time_from_msg
 from gaprl_core.ros.depth import check_size, frame_from_msgs, intrinsics_from_msg
@@ -106,7 +106,9 @@ def _pixels(image: Any) -> np.ndarray:
         raise InputError("its depth is compressed as RVL; record with compressedDepth's png format")
     try:
         _, a, b = _QUANTISATION.unpack_from(data := image.data.tobytes())
-        values = np.array(Image.open(BytesIO(data[_QUANTISATION.size :]), formats=["PNG"]), "u2")
+        picture = Image.open(BytesIO(data[_QUANTISATION.size :]), formats=["PNG"])
+        check_pixels(picture.height, picture.width)
+        values = np.array(picture, "u2")
     except (struct.error, OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError("a compressedDepth image is damaged; copy or record it again") from error
     if not image.format.startswith("32F"):

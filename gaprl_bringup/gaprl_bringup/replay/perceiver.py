@@ -9,7 +9,7 @@ from gaprl_bringup.replay.recording import Recording, Shot
 from gaprl_core.grasps import GraspSet
 from gaprl_core.messages import Detection
 from gaprl_core.profile import Gripper, Perception
-from gaprl_perception.log.network import LocalGraspNet
+from gaprl_perception.log import DETECTOR
 from gaprl_perception.stage import PerceptionStage
 from gaprl_perception.unmounted import Unmounted
 
@@ -30,9 +30,9 @@ class Perceiver:
             if self._pixel:
                 self.stage.choose_pixel(*self._pixel)
         else:
-            LocalGraspNet.load(settings.weights)  # So that a bad file is refused at once.
+            DETECTOR.load(settings.weights)  # So that a bad file is refused at once.
             self.stage = Unmounted(self.gripper, settings, self._pixel, options.top)
-        self._changed = recording.weights not in (None, LocalGraspNet.identity(settings.weights))
+        self._changed = recording.weights not in (None, DETECTOR.identity(settings.weights))
         self._unposed = self._compared = self._same = self._disordered = 0
         self._newest = -np.inf
 

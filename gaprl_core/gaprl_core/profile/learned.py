@@ -10,12 +10,15 @@ from gaprl_core.poses import Array
 from gaprl_core.profile.section import Section, beside_profile
 
 Weights = Annotated[Path, AfterValidator(beside_profile)]
+Device = Literal["auto", "cpu", "cuda"]
 PolicyName = Literal["ggn", "predictive", "heuristic"]
 
 
 class Perception(Section):
     weights: Weights | None = None
     """A detector checkpoint to use instead of the shipped one."""
+    device: Device = "auto"
+    """Where the live node runs the detector. `auto` takes a GPU if that is faster."""
     explorer: bool = True
     """`off` samples region centres straight from the workspace in every image."""
     tracking: bool = True
@@ -33,6 +36,8 @@ class Policy(Section):
     """A policy checkpoint to use instead of the shipped one."""
     rate: float = Field(25.0, ge=5, le=125)
     """Hz."""
+    eager: bool = True
+    """Whether new grasps are acted on at once, and not at the next period."""
     velocity: bool = True
     """`off` treats the target as still, in the approach and in the finish."""
     axis_speed: float = Field(0.6, gt=0, le=2)

@@ -4,7 +4,7 @@ import numpy as np
 from sensor_msgs.msg import CameraInfo, PointCloud2
 from sensor_msgs_py.point_cloud2 import read_points
 
-from gaprl_core.camera import DepthFrame
+from gaprl_core.camera import DepthFrame, check_pixels
 from gaprl_core.errors import InputError
 from gaprl_core.ros.conversions import time_from_msg
 from gaprl_core.ros.depth import intrinsics_from_msg
@@ -17,6 +17,7 @@ def frame_from_cloud(cloud: PointCloud2, info: CameraInfo) -> DepthFrame:
             f"camera.cloud_topic is in '{cloud.header.frame_id}' and camera.info_topic in "
             f"'{info.header.frame_id}'; name the camera info of the cloud's optical frame"
         )
+    check_pixels(info.height, info.width)
     names = {field.name for field in cloud.fields}
     if not names >= set("xyz") or len(cloud.data) < cloud.width * cloud.height * cloud.point_step:
         raise InputError("camera.cloud_topic lacks x, y, z or some of its points; check its source")

@@ -97,6 +97,7 @@ def state_to_msg(state: PickState, frame: str) -> msg.PickState:
         target_point=[] if state.target_point is None else [Point(**_xyz(state.target_point))],
         enabled=state.enabled,
         fault=str(state.fault),
+        depth_stamp=time_to_msg(state.depth_stamp),
     )
 
 
@@ -111,6 +112,7 @@ def state_from_msg(message: msg.PickState) -> PickState:
         target_point=vector_from_msg(message.target_point[0]) if message.target_point else None,
         enabled=message.enabled,
         fault=message.fault,
+        depth_stamp=time_from_msg(message.depth_stamp),
     )
 
 

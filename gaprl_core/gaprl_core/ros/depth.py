@@ -5,7 +5,7 @@ import array
 import numpy as np
 from sensor_msgs.msg import CameraInfo, Image, PointCloud2, PointField
 
-from gaprl_core.camera import DepthFrame, Intrinsics
+from gaprl_core.camera import DepthFrame, Intrinsics, check_pixels
 from gaprl_core.errors import InputError
 from gaprl_core.poses import Array
 from gaprl_core.ros.conversions import make_header, time_from_msg
@@ -35,6 +35,7 @@ def frame_from_msgs(image: Image, info: CameraInfo) -> DepthFrame:
 
 
 def check_size(info: CameraInfo, height: int, width: int) -> None:
+    check_pixels(height, width)
     if (info.width, info.height) != (width, height):
         raise InputError(
             f"camera.info_topic describes {info.width}x{info.height} images, but depth is "

@@ -27,9 +27,13 @@ class Inbox:
 
     def take(self) -> list[Any]:
         """The messages that have come since the last call, oldest first."""
+        return [message for message, _ in self.take_with_info()]
+
+    def take_with_info(self) -> list[tuple[Any, dict[str, int]]]:
+        """Each with what DDS knows of it, such as its `source_timestamp` in ns."""
         subscription, messages = self.subscription, []
         while taken := subscription.handle.take_message(subscription.msg_type, subscription.raw):
-            messages.append(taken[0])
+            messages.append(taken)
             self._newest = taken[0]
         return messages
 

@@ -4,21 +4,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import torch
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from gaprl_core.grasps import GraspSet
 from gaprl_core.poses import Array, frame_along, make_pose
 from gaprl_core.profile.gripper import Gripper
+from gaprl_core.profile.learned import Device
 from gaprl_perception.collision import fit_grasps
+from gaprl_perception.log import DETECTOR
 from gaprl_perception.log.anchors import OPENING, ORIENTATIONS, SCORE, UNITS
 from gaprl_perception.log.calibration import SURE, features
-from gaprl_perception.log.network import LocalGraspNet
-from gaprl_perception.log.regions import pool_regions, region_context
+from gaprl_perception.log.regions import CHANNELS, CONTEXT, GRID, pool_regions, region_context
 
 LEAST_SCORE = 0.1
 """Of quality. Worse grasps are never offered."""
-_BATCH = 256
+_BATCH, _USUAL = 64, 20
+"""Regions: the most at once, and how many an image of a known target has."""
+_UNTURNED = np.tile(np.eye(2), (_BATCH, 1, 1))
 _AWKWARDNESS = np.outer((2, 0.5), np.arccos(ORIENTATIONS[:, 2, 2])) + np.abs(ORIENTATIONS[:, 2, 0])
 """Logits. A straight grasp that closes level is preferred. Every other region minds leaning less,
 which leaves a choice when straight grasps are blocked or out of reach."""
@@ -46,7 +48,8 @@ class Proposals:
 
     def best(self, limit: int = 40) -> tuple[GraspSet, Array]:
         """Up to `limit` grasps, best first, and their regions. No region gives more than three."""
-        merits = logit(SURE * expit(self.outputs[:, SCORE]))
+        # The logit of SURE times the quality.
+        merits = np.log(SURE) - np.log(1 - SURE + np.exp(-self.outputs[:, SCORE].clip(-50, 50)))
         merits -= _AWKWARDNESS[np.arange(len(merits)) % 2]
         by_angle = merits.reshape(len(merits), 3, -1)
         orientations = (by_angle.argmax(2) + np.arange(3) * by_angle.shape[2]).ravel()
@@ -62,8 +65,13 @@ class Proposals:
 
 
 class Detector:
-    def __init__(self, weights: Path | None, gripper: Gripper) -> None:
-        self.network = LocalGraspNet.load(weights)
+    def __init__(self, weights: Path | None, gripper: Gripper, device: Device = "cpu") -> None:
+        config, run = DETECTOR.load(weights)
+        example = [
+            np.zeros((_USUAL, *shape), "f4") for shape in ((GRID, GRID, CHANNELS), (CONTEXT,))
+        ]
+        self.network, self.device = DETECTOR.place(run, weights, device, example)
+        self._calibration = np.array(config["calibration"])
         self._gripper = gripper
 
     def propose(
@@ -84,14 +92,12 @@ class Detector:
         )
         plane = np.append(plane[:3] @ axes, plane[3] * scale)
         context = region_context(local, region_from_world @ eye, plane)
-        spans = np.tile([0, len(points)], (_BATCH, 1))
-        turns = np.tile(np.eye(2), (_BATCH, 1, 1))
+        spans = np.full((_BATCH, 2), (0, len(points)))
         outputs = np.empty((len(centres), len(UNITS), len(ORIENTATIONS)))
-        with torch.inference_mode():
-            for start in range(0, len(centres), _BATCH):
-                rows = slice(start, start + _BATCH)
-                pillars = torch.from_numpy(pool_regions(points, local[rows], spans, turns))
-                outputs[rows] = self.network(pillars, torch.from_numpy(context[rows])).numpy()
+        for start in range(0, len(centres), _BATCH):
+            rows = slice(start, start + _BATCH)
+            pillars = pool_regions(points, local[rows], spans, _UNTURNED)
+            (outputs[rows],) = self.network(pillars, context[rows])
         outputs *= (UNITS / (1, scale, scale, scale, 1))[:, None]
         return Proposals(centres, axes, outputs, self._gripper.opening)
 
@@ -101,7 +107,7 @@ class Detector:
     def odds(self, grasps: GraspSet, down: Array) -> Array:
         """The log odds (N,) that fitted `grasps` hold."""
         rows = features(grasps, down, self._gripper.opening)
-        return np.asarray(rows @ self.network.config["calibration"])
+        return np.asarray(rows @ self._calibration)
 
     def calibrated(self, grasps: GraspSet, down: Array) -> GraspSet:
         """Those grasps, rescored from quality to the chance that they hold, best first."""

@@ -1,20 +1,19 @@
 """LoG's network."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 
 from gaprl_core.networks import Network
+from gaprl_perception.log import DETECTOR
 from gaprl_perception.log.anchors import ORIENTATIONS, UNITS
 from gaprl_perception.log.calibration import IDENTITY
 from gaprl_perception.log.regions import CHANNELS, CONTEXT, GRID
 
 
 class LocalGraspNet(Network):
-    kind = "detector"
-    shipped = Path(__file__).parents[1] / "weights" / "detector.safetensors"
+    kind, shipped = DETECTOR.kind, DETECTOR.shipped
 
     def __init__(
         self, channels: int = 24, hidden: int = 384, calibration: Sequence[float] = IDENTITY

@@ -5,9 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-import torch
-from joblib import Parallel, cpu_count, delayed
-from threadpoolctl import threadpool_limits
 from tyro.conf import arg
 
 from gaprl_bringup import SIM_PROFILE
@@ -17,26 +14,22 @@ from gaprl_bringup.stack import Stack
 from gaprl_core.errors import InputError
 from gaprl_core.profile import Profile, load_profile
 from gaprl_core.profile.learned import PolicyName
-from gaprl_policy.network import PolicyNet
+from gaprl_policy.actor import POLICY
 from gaprl_sim.bench.summary import Result, summarise
 from gaprl_sim.episodes import Episode
 from gaprl_sim.loop import advance
 from gaprl_sim.movie import Movie
-from gaprl_sim.options import EpisodeOptions, check_counts
+from gaprl_sim.options import EpisodeOptions, WorkerOptions
 from gaprl_sim.simulation import URDF, Simulation
 
 _LIMITS = {"speed": 0.6, "acceleration": 3.0, "turn_rate": 1.5}
 """The most that the benchmark allows the tool."""
-_JOBS = 8
-"""The most processes by default: each holds its own copy of PyTorch."""
 
 MakeStack = Callable[[Profile, str], Stack]
 
 
 @dataclass(frozen=True)
-class BenchOptions(EpisodeOptions):
-    jobs: Annotated[int | None, arg(metavar="J")] = None
-    """Processes, which do not change the result. Left out, one a core, up to 8."""
+class BenchOptions(EpisodeOptions, WorkerOptions):
     profile: Annotated[Path | None, arg(metavar="FILE")] = None
     """A changed copy of the simulated cell's profile."""
     policy: PolicyName | None = None
@@ -53,17 +46,19 @@ class BenchOptions(EpisodeOptions):
 
 def measure(options: BenchOptions, make_stack: MakeStack = Stack) -> dict[str, Any]:
     """The summary of the episodes, and what they were run with."""
-    jobs = min(cpu_count(), _JOBS) if options.jobs is None else options.jobs
-    check_counts(jobs=jobs)
+    workers = options.workers()
+    if options.gif and options.ray_address:
+        raise InputError("--gif would be written on a worker; leave out --ray-address")
     scenario = options.scenario()
     profile = _profile(options, "handover" in scenario.motions)
     policy = Stack(profile, URDF).policy.name  # Also refuses bad weights before any worker starts.
     episodes = map(scenario.episode, range(options.skip, options.skip + options.episodes))
-    results = Parallel(min(jobs, options.episodes), return_as="generator", max_nbytes=None)(
-        delayed(run_episode)(
-            profile, replace(episode, clean=options.clean), make_stack, None if k else options.gif
-        )
-        for k, episode in enumerate(episodes)
+    results = replace(workers, jobs=min(workers.jobs, options.episodes)).map(
+        run_episode,
+        (
+            (profile, replace(episode, clean=options.clean), make_stack, None if k else options.gif)
+            for k, episode in enumerate(episodes)
+        ),
     )
     summary = summarise(list(progress(results, "Episodes", options.episodes)))
     usual = load_profile(SIM_PROFILE)
@@ -85,19 +80,17 @@ def measure(options: BenchOptions, make_stack: MakeStack = Stack) -> dict[str, A
 def run_episode(
     profile: Profile, episode: Episode, make_stack: MakeStack = Stack, gif: Path | None = None
 ) -> Result:
-    """One pick by a new stack. It uses one thread, as the order of a sum changes its rounding."""
-    torch.set_num_threads(1)
+    """One pick by a new stack."""
     simulation, stack = Simulation(profile, episode), make_stack(profile, URDF)
     movie = Movie(simulation)
     stack.controller.start(simulation.time, simulation.target_point)
-    with threadpool_limits(1):
-        while simulation.outcome is None:
-            frame = advance(simulation, stack)
-            if frame is not None and stack.detection is not None:
-                simulation.switches.watch(stack.detection)
-            if gif:
-                grasps = stack.detection.grasps if stack.detection else None
-                movie.record(frame, stack.controller.state(simulation.time).phase, grasps)
+    while simulation.outcome is None:
+        frame = advance(simulation, stack)
+        if frame is not None and stack.detection is not None:
+            simulation.switches.watch(stack.detection)
+        if gif:
+            grasps = stack.detection.grasps if stack.detection else None
+            movie.record(frame, stack.controller.state(simulation.time).phase, grasps)
     if gif:
         movie.save(gif)
     return Result.of(simulation)
@@ -115,9 +108,7 @@ def _profile(options: BenchOptions, handover: bool) -> Profile:
             raise InputError(f"{profile.policy.name} has no weights; leave out --policy-weights")
         profile = profile.changed(policy={"weights": options.policy_weights.absolute()})
     if profile.policy.name == "ggn":
-        trained = (
-            "default" if PolicyNet.load(profile.policy.weights).config["informed"] else "paper"
-        )
+        trained = "default" if POLICY.load(profile.policy.weights)[0]["informed"] else "paper"
         if trained != options.preset:
             raise InputError(
                 f"the policy's weights are for --preset {trained}; give that, or --policy-weights "

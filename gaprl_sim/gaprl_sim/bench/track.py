@@ -8,9 +8,6 @@ from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
-import torch
-from joblib import Parallel, cpu_count, delayed
-from threadpoolctl import threadpool_limits
 from tyro.conf import arg
 
 from gaprl_bringup.console import progress, report
@@ -24,7 +21,7 @@ from gaprl_sim.annotations import best_grasps, hidden_axis
 from gaprl_sim.folder import load_items
 from gaprl_sim.item import Item
 from gaprl_sim.mgta import GATES, Tally, mgta, turned_towards
-from gaprl_sim.options import Count, check_counts
+from gaprl_sim.options import Count, WorkerOptions, check_counts
 from gaprl_sim.sequences import FRAMES, Footage
 from gaprl_sim.wander import SPEEDS
 
@@ -37,7 +34,7 @@ TRACKERS: dict[str, MakeTracker] = {
 
 
 @dataclass(frozen=True)
-class Options:
+class Options(WorkerOptions):
     episodes: Count = 30
     """Scenes, each of 240 frames and three or four objects."""
     objects: Annotated[Path | None, arg(metavar="DIR")] = None
@@ -48,8 +45,6 @@ class Options:
     """Decides every scene."""
     tracker: Literal["geometric", "referenced", "nearest"] = "geometric"
     """The live stack uses the first."""
-    jobs: Annotated[int, arg(metavar="J")] = min(cpu_count(), 8)
-    """Processes, which do not change the result."""
     json: bool = False
     """Print JSON instead of text."""
 
@@ -62,7 +57,8 @@ class Score(NamedTuple):
 
 
 def run(options: Options) -> None:
-    check_counts(episodes=options.episodes, jobs=options.jobs)
+    check_counts(episodes=options.episodes)
+    workers = options.workers()
     if options.seed < 0:
         raise InputError(f"--seed is {options.seed}; give 0 or more")
     if options.split and not options.objects:
@@ -70,9 +66,7 @@ def run(options: Options) -> None:
     scans = load_items(options.objects, options.split) if options.objects else []
     # Training's seeds have no spawn key.
     seeds = np.random.SeedSequence(options.seed).spawn(options.episodes)
-    running = Parallel(min(options.jobs, len(seeds)), return_as="generator", max_nbytes=None)(
-        delayed(_scene)(scans, seed, options.tracker) for seed in seeds
-    )
+    running = workers.map(_scene, ((scans, seed, options.tracker) for seed in seeds))
     scores = list(progress(running, "Scenes", len(seeds)))
     counts = {name: Counter[str]() for name in GATES}
     for name, total in counts.items():
@@ -93,11 +87,9 @@ def run(options: Options) -> None:
 
 
 def _scene(scans: list[Item], seed: np.random.SeedSequence, tracker: str) -> Score:
-    torch.set_num_threads(1)
     footage = Footage(scans, np.random.default_rng(seed))
     snapshots = (Snapshot.of(footage.image(k), camera) for k, camera in enumerate(footage.cameras))
-    with threadpool_limits(1):
-        return score(footage, snapshots, TRACKERS[tracker])
+    return score(footage, snapshots, TRACKERS[tracker])
 
 
 def score(footage: Footage, snapshots: Iterator[Snapshot], kind: MakeTracker) -> Score:

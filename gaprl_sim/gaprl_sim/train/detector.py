@@ -9,7 +9,7 @@ import numpy as np
 
 from gaprl_bringup import SIM_PROFILE
 from gaprl_bringup.console import progress, report
-from gaprl_core.checkpoints import load_checkpoint, save_checkpoint
+from gaprl_core.poses import Array
 from gaprl_core.profile import Profile, load_profile
 from gaprl_perception.log import calibration, training
 from gaprl_perception.log.dataset import Regions
@@ -41,8 +41,8 @@ class Options(RunOptions):
 def run(options: Options) -> None:
     scans = options.prepare()
     count = 1 + math.ceil(options.views / _SHARD)
-    paths = options.make_files("Labelling", "regions", count, partial(_label, scans))
-    held_out, *shards = (Regions(**load_checkpoint(path, "regions")[1]) for path in paths)
+    made = options.make_files("Labelling", "regions", count, partial(_label, scans))
+    held_out, *shards = (Regions(**tensors) for tensors in made)
     bar = partial(progress, description="Training")
     network = training.train(Regions.join(shards), options.out, options.steps, options.bf16, bar)
     result = training.evaluate(network, held_out)
@@ -50,8 +50,8 @@ def run(options: Options) -> None:
     network.save(raw := options.out / "uncalibrated.safetensors")
     profile = load_profile(SIM_PROFILE).changed(perception={"weights": raw})
     count = math.ceil(options.lifts / EACH / _CHUNK)
-    paths = options.make_files("Lifting", "lifts", count, partial(_lift, profile, scans))
-    tried = np.vstack([load_checkpoint(path, "lifts")[1]["rows"] for path in paths])
+    made = options.make_files("Lifting", "lifts", count, partial(_lift, profile, scans), here=True)
+    tried = np.vstack([tensors["rows"] for tensors in made])
     network.config["calibration"] = weights = calibration.fit(tried[:, :-1], tried[:, -1])
     curve = calibration.curve(tried[:, :-1] @ weights, tried[:, -1])
     network.save(path := options.out / "detector.safetensors")
@@ -59,11 +59,11 @@ def run(options: Options) -> None:
     report({"weights": str(path), **result, "calibration": curve}, options.json, text)
 
 
-def _label(scans: list[Item], path: Path, seed: int) -> None:
+def _label(scans: list[Item], seed: int) -> dict[str, Array]:
     regions = labelled_views(_SHARD, scans, np.random.default_rng(seed), piled=seed % 7 == 6)
-    save_checkpoint(path, "regions", {}, asdict(regions))
+    return asdict(regions)
 
 
-def _lift(profile: Profile, scans: list[Item], path: Path, index: int) -> None:
+def _lift(profile: Profile, scans: list[Item], index: int) -> dict[str, Array]:
     rows = lifts(profile, scans, range(index * _CHUNK, (index + 1) * _CHUNK))
-    save_checkpoint(path, "lifts", {}, {"rows": rows})
+    return {"rows": rows}

@@ -50,9 +50,11 @@ class Options(RunOptions):
 
 def run(options: Options) -> None:
     profile = with_preset(load_profile(options.profile), options.preset)
+    # Rewards are discounted by the decision, so decisions must be evenly spaced.
+    profile = profile.changed(policy={"eager": False})
     draw = partial(training_trial, options.prepare())
     make_env = partial(PickEnv, profile, draw, min(_CAMERA_RATE, 2 * profile.policy.rate))
-    rollouts = Rollouts(make_env, options.out, options.episodes, options.jobs)
+    rollouts = Rollouts(make_env, options.out, options.episodes, options.workers())
     network = _untrained(options, profile)
     with SummaryWriter(options.out / "tensorboard") as log:
         bar = partial(progress, description="Imitation")

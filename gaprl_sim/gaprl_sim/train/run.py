@@ -1,29 +1,30 @@
 """What the training commands have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from joblib import Parallel, cpu_count, delayed
 
 from gaprl_bringup.console import progress
+from gaprl_core.checkpoints import load_checkpoint, save_checkpoint
 from gaprl_core.errors import InputError
+from gaprl_core.poses import Array
+from gaprl_core.workers import Workers
 from gaprl_sim.folder import load_items
 from gaprl_sim.item import Item
-from gaprl_sim.options import check_counts
+from gaprl_sim.options import WorkerOptions, check_counts
 
 SPLIT = "seen"
 """The only split that is trained on."""
+_INCIDENTAL = ("out", "jobs", "ray_address", "json", "bf16")
 
 
 @dataclass(frozen=True)
-class RunOptions:
+class RunOptions(WorkerOptions):
     out: Path
     objects: Path | None = None
     """A folder of meshes, whose `seen` split is trained on beside procedural objects."""
-    jobs: int = cpu_count()
-    """Cores to use."""
     json: bool = False
     """Print JSON."""
 
@@ -37,12 +38,12 @@ class RunOptions:
         except OSError as error:
             raise InputError(f"--out {self.out}: {error.strerror}; give a folder") from error
         self._claim()
-        torch.set_num_threads(self.jobs)
+        torch.set_num_threads(self.workers().jobs)
         return scans
 
     def _claim(self) -> None:
         """What is in the folder was made with one set of options, and resumes with no other."""
-        values = {k: v for k, v in vars(self).items() if k not in ("out", "jobs", "json", "bf16")}
+        values = {k: v for k, v in vars(self).items() if k not in _INCIDENTAL}
         lines = [type(self).__module__.removeprefix("gaprl_sim.").replace(".", " ")]
         lines += [f"--{k} {v.resolve() if isinstance(v, Path) else v}" for k, v in values.items()]
         if not (record := self.out / "options.txt").exists():
@@ -51,12 +52,21 @@ class RunOptions:
             raise InputError(f"--out {self.out} holds a run with {changed[0]}; give another folder")
 
     def make_files(
-        self, description: str, name: str, count: int, make: Callable[[Path, int], None]
-    ) -> list[Path]:
-        """Numbered files in the folder. Those that are missing are made, in parallel."""
+        self,
+        description: str,
+        name: str,
+        count: int,
+        make: Callable[[int], Mapping[str, Array]],
+        here: bool = False,
+    ) -> list[dict[str, Array]]:
+        """What `make` gives for each number, kept in files so that it is made only once.
+
+        Tasks that read the folder must run `here`, as a cluster's nodes need not have it.
+        """
         paths = [self.out / f"{name}-{k}.safetensors" for k in range(count)]
-        missing = [delayed(make)(path, k) for k, path in enumerate(paths) if not path.exists()]
-        made = Parallel(self.jobs, return_as="generator")(missing)
-        for _ in progress(made, description, len(missing)):
-            pass
-        return paths
+        missing = [k for k, path in enumerate(paths) if not path.exists()]
+        workers = Workers(self.workers().jobs) if here else self.workers()
+        made = progress(workers.map(make, zip(missing)), description, len(missing))
+        for k, tensors in zip(missing, made, strict=True):
+            save_checkpoint(paths[k], name, {}, tensors)
+        return [load_checkpoint(path, name)[1] for path in paths]

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from gaprl_bringup.console import progress, report
-from gaprl_core.checkpoints import load_checkpoint, save_checkpoint
 from gaprl_core.poses import Array, invert, make_pose, transform
 from gaprl_core.profile.gripper import Gripper
 from gaprl_perception.log.detector import Detector
@@ -38,15 +37,15 @@ class Options(RunOptions):
 
 def run(options: Options) -> None:
     scans = options.prepare()
-    paths = options.make_files("Filming", "scene", options.scenes, partial(_film, scans))
-    scenes = [training.Clips(**load_checkpoint(path, "clips")[1]) for path in paths]
+    made = options.make_files("Filming", "clips", options.scenes, partial(_film, scans))
+    scenes = [training.Clips(**tensors) for tensors in made]
     bar = partial(progress, description="Training")
     network = training.train(scenes, options.out, options.steps, bar)
     network.save(path := options.out / "tracker.safetensors")
     report({"weights": str(path)}, options.json, f"Wrote {path}.")
 
 
-def _film(scans: list[Item], path: Path, seed: int) -> None:
+def _film(scans: list[Item], seed: int) -> dict[str, Array]:
     rng, detector = np.random.default_rng(seed), Detector(None, Gripper())
     footage = Footage([] if seed % _SCANNED else scans, rng)
     starts = rng.integers(FRAMES - training.CLIP, size=(_CLIPS, 1))
@@ -67,7 +66,7 @@ def _film(scans: list[Item], path: Path, seed: int) -> None:
         owners=np.array(list(map(partial(_owners, trees), footage.poses[frames], grasps))),
         objects=footage.believed_from_true[frames, None] @ poses,
     )
-    save_checkpoint(path, "clips", {}, clips._asdict())
+    return clips._asdict()
 
 
 def _owners(trees: list[cKDTree], objects: Array, grasps: Array) -> Array:

@@ -1,18 +1,13 @@
 """Injects faults into picks on the running graph, whose simulator is this process."""
 
-import os
 import signal
-from collections.abc import Callable, Generator, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Generator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import rclpy
-from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
-from threadpoolctl import threadpool_limits
 
 from gaprl_core.errors import GaprlError
 from gaprl_core.kinematics import Kinematics
@@ -28,10 +23,10 @@ from gaprl_sim.motions import PERIOD
 from gaprl_sim.ros.faults.damage import Damage
 from gaprl_sim.ros.faults.monitor import Monitor
 from gaprl_sim.ros.faults.plan import NODES, SOURCES, Injection
-from gaprl_sim.ros.graph import Process, start_stage, stop_nodes
-from gaprl_sim.ros.isolation import isolated_environment, shared_memory
+from gaprl_sim.ros.graph import Process, start_stage
 from gaprl_sim.ros.pick_call import PickCall
 from gaprl_sim.ros.rig import Rig
+from gaprl_sim.ros.session import own_graph
 from gaprl_sim.ros.wall_clock import WallClock
 from gaprl_sim.simulation import URDF
 
@@ -54,27 +49,15 @@ def run_campaign(
     profile: Path, scenario: Scenario, injections: list[Injection], seed: int
 ) -> Generator[dict[str, Any], None, None]:
     """Yield a record of each injection. Closing the generator stops the nodes."""
-    nodes: dict[str, Process] = {}
-    with isolated_environment() as environment, threadpool_limits(1), ExitStack() as cleanup:
-        cleanup.callback(_set_environment, dict(os.environ))
-        _set_environment(environment)
-        cleanup.callback(stop_nodes, nodes, shared_memory(), crashed=True)
+    with own_graph() as (nodes, environment):
 
         def start(name: str) -> None:
             topic = _RELAYED[name][2] if name in _RELAYED else topics.CLOCK
             nodes[name] = start_stage(name, profile, environment, f"{topic}:={topic}_raw")
 
-        arguments = ["--ros-args", "--disable-external-lib-logs"]
-        rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
-        cleanup.callback(rclpy.shutdown)
         campaign = Campaign(CellNode("gaprl_simulator", load_profile(profile)), nodes, start)
         for index, injection in enumerate(injections):
             yield campaign.inject(injection, scenario, np.random.default_rng([seed, index]))
-
-
-def _set_environment(environment: Mapping[str, str]) -> None:
-    os.environ.clear()
-    os.environ.update(environment)
 
 
 class _Clock(WallClock):
