@@ -6,8 +6,9 @@ setup(
     name=NAME,
     version="0.1.0",
     packages=find_packages(),
+    package_data={NAME: ["ros/*.xml"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
-        (f"share/{NAME}", ["package.xml"]),
+        (f"share/{NAME}", ["package.xml", f"{NAME}/ros/fastdds.xml"]),
     ],
 )

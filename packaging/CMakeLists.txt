@@ -42,6 +42,7 @@ endforeach()
 foreach(folder gaprl_bringup/profiles launch config)
   install(DIRECTORY "${root}/gaprl_bringup/${folder}" DESTINATION share/gaprl_bringup)
 endforeach()
+install(FILES "${root}/gaprl_core/gaprl_core/ros/fastdds.xml" DESTINATION share/gaprl_core)
 install(DIRECTORY "${root}/gaprl_sim/launch" DESTINATION share/gaprl_sim)
 
 function(install_node module name)

@@ -69,8 +69,7 @@ def run(options: Options) -> None:
 
 def grasp_rows(grasps: GraspSet) -> list[dict[str, Any]]:
     """As the commands print them in JSON."""
-    quaternions = quaternion_of(grasps.poses) if len(grasps) else ()
-    columns = grasps.positions, quaternions, grasps.widths, grasps.scores
+    columns = grasps.positions, quaternion_of(grasps.poses), grasps.widths, grasps.scores
     names = "position", "quaternion", "width", "score"
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 

@@ -48,6 +48,9 @@ launch:
   - group:
       forwarding: false
       children:
+        - set_env:
+            name: FASTRTPS_DEFAULT_PROFILES_FILE
+            value: $(env FASTRTPS_DEFAULT_PROFILES_FILE $(find-pkg-share gaprl_core)/fastdds.xml)
         - include:
             file: $(find-pkg-share realsense2_camera)/launch/rs_launch.py
             arg:

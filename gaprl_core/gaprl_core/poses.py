@@ -47,7 +47,12 @@ def pose_from_quaternion(position: ArrayLike, quaternion: ArrayLike) -> Array:
 
 def quaternion_of(pose: Array) -> Array:
     """The x, y, z, w quaternions (4,) or (N, 4) of poses (4, 4) or (N, 4, 4)."""
-    return np.asarray(Rotation.from_matrix(pose[..., :3, :3]).as_quat())
+    # SciPy takes longer over checking them than this takes.
+    turns = [
+        pinocchio.Quaternion(turn).normalized()
+        for turn in pose[..., :3, :3].reshape(-1, 3, 3).astype(float)
+    ]
+    return np.reshape([turn.coeffs() for turn in turns], (*pose.shape[:-2], 4))
 
 
 def invert(pose: Array) -> Array:

@@ -23,6 +23,8 @@ from gaprl_perception.stage import CLOUDS, PerceptionStage
 
 _RETRY = 0.004
 """s between looks for the joint states of an image that has come before them."""
+_QUEUE = 8
+"""Images."""
 _SKEWED = "depth images are stamped outside the joint states' history; synchronise the clocks"
 
 
@@ -31,9 +33,9 @@ class PerceptionNode(StageNode):
         super().__init__("gaprl_perception")
         self._stage = PerceptionStage(self.profile, self.kinematics, self.profile.perception.device)
         self._stage.warm_up()
-        self._joints_stamp, self._index = -math.inf, 0
+        self._joints_stamp, self._index, self._unplaced = -math.inf, 0, 0
         # Several, or joints that lag by over a frame would never catch up with the newest.
-        self._waiting: deque[DepthFrame] = deque(maxlen=8)
+        self._waiting: deque[DepthFrame] = deque(maxlen=_QUEUE)
 
         self._grasps = self.publisher(msg.GraspArray, topics.GRASPS)
         self._looks = self.publisher(msg.Look, topics.LOOKS, topics.SERIES)
@@ -47,7 +49,7 @@ class PerceptionNode(StageNode):
         self.health.values["device"] = self._stage.device
 
     def _on_frame(self, frame: DepthFrame) -> None:
-        if len(self._waiting) == self._waiting.maxlen:
+        if len(self._waiting) == _QUEUE:
             self.warn(_SKEWED)
         if self._waiting and frame.stamp < self._waiting[-1].stamp:
             self._waiting.clear()  # Or one stamp far in the future would hold up all the rest.
@@ -68,7 +70,10 @@ class PerceptionNode(StageNode):
         state = self._picks.newest
         pick = conversions.state_from_msg(state) if state else PickState(0.0, 0, Phase.IDLE)
         if (look := self._stage.look_for(frame.stamp, pick, self._clicked())) is None:
-            return self.warn(_SKEWED)
+            # The first few are from before the node began to hear the joint states.
+            self._unplaced += 1
+            return self.warn(_SKEWED) if self._unplaced > _QUEUE else None
+        self._unplaced = 0
         self._answer(frame, look)
 
     def _answer(self, frame: DepthFrame, look: Look) -> None:

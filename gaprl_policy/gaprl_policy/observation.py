@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 import numpy as np
+from pinocchio import skew
 from scipy.special import logit
 
 from gaprl_core.grasps import GraspSet
@@ -52,7 +53,7 @@ def shapes(count: int) -> dict[str, tuple[int, ...]]:
 def observe(situation: Situation, count: int) -> dict[str, Array]:
     grasps, target = situation.grasps, situation.target
     tool_from_base, axes = invert(situation.base_from_tool), situation.base_from_tool[:3, :3]
-    velocities = target.twist[:3] + np.cross(target.twist[3:], grasps.positions - target.position)
+    velocities = target.twist[:3] + (grasps.positions - target.position) @ skew(target.twist[3:]).T
     poses, traits, _, state, cloud = (np.zeros(each, np.float32) for each in shapes(count).values())
     poses[: len(grasps)] = (tool_from_base @ grasps.poses)[:, :3]
     traits[: len(grasps)] = np.column_stack(

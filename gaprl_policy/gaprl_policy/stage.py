@@ -46,7 +46,7 @@ class PolicyStage:
         self._pick = PickState(0.0, 0, Phase.IDLE)
         self._detection: Detection | None = None
         self._chosen: int | None = None
-        self._stepped = -math.inf
+        self._hurried = -math.inf
 
     def warm_up(self) -> None:
         """Compile the kernels, by approaching a made-up grasp."""
@@ -74,13 +74,14 @@ class PolicyStage:
         self._detection = detection
 
     def is_due(self, now: float) -> bool:
-        """Whether to act at once on grasps that have just come. It never doubles the rate."""
+        """Whether to act at once on grasps that have just come, unless others have only just."""
         policy = self._profile.policy
-        return policy.eager and abs(now - self._stepped) >= 0.5 / policy.rate
+        if due := policy.eager and abs(now - self._hurried) >= 0.25 / policy.rate:
+            self._hurried = now
+        return due
 
     def step(self, now: float) -> CartesianCommand | None:
         """None until joint states have come."""
-        self._stepped = now
         if (joints := self._joints.latest) is None:
             return None
         seen = self._detection

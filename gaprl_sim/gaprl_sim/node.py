@@ -13,7 +13,7 @@ from gaprl_control.reasons import SUCCESSES
 from gaprl_core.errors import InputError
 from gaprl_core.messages import Phase
 from gaprl_core.ros.conversions import detection_from_msg, time_from_msg
-from gaprl_core.ros.process import CellNode, run_node
+from gaprl_core.ros.process import CellNode, make_room_for_images, run_node
 from gaprl_sim.bench.summary import Result
 from gaprl_sim.movie import Movie
 from gaprl_sim.referee import SUCCESS
@@ -108,6 +108,7 @@ class SimulatorNode(CellNode):
 
 
 def main() -> None:
+    make_room_for_images()
     run_node(SimulatorNode)
 
 

@@ -12,10 +12,12 @@ from rclpy.qos import QoSProfile
 
 
 class Unwatched(ReentrantCallbackGroup):
-    """The executor leaves this group's members out of its waits."""
+    """The executor leaves this group's members out of its waits, unless it is `opened`."""
+
+    opened = False
 
     def can_execute(self, entity: object) -> bool:
-        return False
+        return self.opened
 
 
 class Inbox:

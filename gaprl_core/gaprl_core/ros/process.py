@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import signal
 import sys
 import time
@@ -32,6 +33,8 @@ from gaprl_core.ros.inbox import Unwatched
 
 POLL = 0.2
 """s. The longest sleep in the executor, which Python's signal handlers cannot interrupt."""
+_SELDOM = 10
+"""Waits of the executor, in two of which it watches the parameters' services."""
 WARNING_PERIOD = 10.0
 """s of wall time."""
 
@@ -54,6 +57,10 @@ class CellNode(Node):
         self._spinner = SingleThreadedExecutor()
         self._spinner.add_node(self)
         self._quiet_until = 0.0
+        # So far these serve only the parameters, which are fixed and seldom asked for.
+        self._seldom, self._waits = Unwatched(), 0
+        for service in self.services:
+            service.callback_group = self._seldom
         self._diagnostics = self.publisher(DiagnosticArray, topics.DIAGNOSTICS, topics.SERIES)
         self._notes: Publisher | None = None
         self.every(1.0, self._diagnose)
@@ -90,10 +97,12 @@ class CellNode(Node):
         value = self.declare_parameter(name, None, descriptor).value
         return None if value == "" else value
 
-    def spin_once(self, timeout: float = POLL) -> None:
+    def spin_once(self, timeout: float | None = POLL) -> None:
         """Run one callback, waiting up to `timeout` s for it."""
         if signal.getsignal(signal.SIGTERM) is _ignore:
             raise KeyboardInterrupt  # The first was lost in a callback from C.
+        self._waits += 1
+        self._seldom.opened = self._waits % _SELDOM < 2
         self._spinner.spin_once(timeout)
 
     def wait_for[T](self, done: Callable[[], T], seconds: float) -> T:
@@ -108,12 +117,19 @@ class CellNode(Node):
 
     def run(self) -> None:
         self.get_logger().info("ready")
+        self.every(POLL, lambda: None)  # Cheaper than a timeout, which makes a timer for each wait.
         while True:
-            self.spin_once()
+            self.spin_once(None)
 
     def _diagnose(self) -> None:
         status = self.health.status(self.get_fully_qualified_name())
         self._diagnostics.publish(DiagnosticArray(header=make_header(self.now()), status=[status]))
+
+
+def make_room_for_images() -> None:
+    """Call before ROS starts, in a process that publishes depth. A user's own settings stand."""
+    settings = Path(__file__).with_name("fastdds.xml")
+    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(settings))
 
 
 def run_node(make_node: Callable[[], CellNode]) -> None:

@@ -11,7 +11,7 @@ from sensor_msgs.msg import CameraInfo, Image
 from gaprl_core.camera import DEPTH_FRAME, DepthFrame
 from gaprl_core.errors import InputError
 from gaprl_core.ros.depth import frame_to_msgs
-from gaprl_core.ros.process import CellNode, run_node
+from gaprl_core.ros.process import CellNode, make_room_for_images, run_node
 from gaprl_perception.camera import realsense
 
 _RETRY = 1.0
@@ -67,6 +67,7 @@ class CameraNode(CellNode):
 
 
 def main() -> None:
+    make_room_for_images()
     run_node(CameraNode)
 
 

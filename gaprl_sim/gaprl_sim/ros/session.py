@@ -8,6 +8,7 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 from threadpoolctl import threadpool_limits
 
+from gaprl_core.ros.process import make_room_for_images
 from gaprl_sim.ros.graph import Process, stop_nodes
 from gaprl_sim.ros.isolation import isolated_environment, shared_memory
 
@@ -20,6 +21,7 @@ def own_graph() -> Iterator[tuple[dict[str, Process], dict[str, str]]]:
         cleanup.callback(_set_environment, dict(os.environ))
         _set_environment(environment)
         cleanup.callback(stop_nodes, nodes, shared_memory(), crashed=True)
+        make_room_for_images()
         arguments = ["--ros-args", "--disable-external-lib-logs"]
         rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
         cleanup.callback(rclpy.shutdown)
