@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 
 from gaprl_core.poses import HALF_TURN, Array
 
@@ -78,10 +79,9 @@ def grasp_distances(a: Array, b: Array) -> tuple[Array, Array]:
 
     The angle is the smaller of those to a grasp and to its half turn.
     """
-    offsets = a[:, None, :3, 3] - b[None, :, :3, 3]
     x, y, z = (a[:, :3, axis] @ b[:, :3, axis].T for axis in range(3))
     cosine = (np.abs(x + y) + z - 1.0) / 2.0
-    return np.sqrt((offsets**2).sum(-1)), np.arccos(np.clip(cosine, -1.0, 1.0))
+    return cdist(a[:, :3, 3], b[:, :3, 3]), np.arccos(np.clip(cosine, -1.0, 1.0))
 
 
 def grasp_errors(poses: Array, base_from_tool: Array) -> tuple[Array, Array]:

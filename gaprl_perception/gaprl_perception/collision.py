@@ -21,6 +21,8 @@ _SWEEP = 0.05
 """m of the approach that must be clear."""
 _FEWEST = 3
 """Points between the pads."""
+_RUN = 32
+"""Points that are passed over together, if they are all far from a grasp."""
 
 
 def fit_grasps(grasps: GraspSet, points: Array, plane: Array, gripper: Gripper) -> GraspSet:
@@ -113,14 +115,21 @@ def _fit(
     local = np.empty((len(points), 3))
     side, pad = closed[0, 1, 1], closed[0, 1, 2]
     reach = max(closed[4, 1, 0], closed[2, 1, 0] + opening / 2) + _ROOM + _MARGIN
+    breadth, back = max(side, closed[4, 1, 1]) + _MARGIN, closed[4, 0, 2] - _SWEEP
+    middles, radii = _runs(points)
     for k in range(len(poses)):
         pose, count = poses[k], 0
-        for i in range(len(points)):
-            x, y, z = _local(pose, points, i)
-            local[count, 0], local[count, 1], local[count, 2], y = x, y, z, abs(y)
-            low = y < side + _MARGIN and z < pad + _MARGIN
-            high = y < closed[4, 1, 1] + _MARGIN and z < closed[4, 1, 2] + _MARGIN
-            count += abs(x) < reach and (low or high) and z > closed[4, 0, 2] - _SWEEP
+        for run in range(len(radii)):
+            x, y, z = _local(pose, middles, run)
+            outside = max(abs(x) - reach, abs(y) - breadth, z - pad - _MARGIN, back - z)
+            if outside > radii[run]:
+                continue
+            for i in range(run * _RUN, min((run + 1) * _RUN, len(points))):
+                x, y, z = _local(pose, points, i)
+                local[count, 0], local[count, 1], local[count, 2], y = x, y, z, abs(y)
+                low = y < side + _MARGIN and z < pad + _MARGIN
+                high = y < closed[4, 1, 1] + _MARGIN and z < closed[4, 1, 2] + _MARGIN
+                count += abs(x) < reach and (low or high) and z > back
         up = np.array([(plane[:3] * pose[:3, axis]).sum() for axis in range(4)])
         up[3] += plane[3]
         centre, roomy = _roomy(local[:count], widths[k], closed, opening)
@@ -137,6 +146,20 @@ def _fit(
             if retreats[k] <= 0.002:
                 break
     return fitted, shifts, retreats
+
+
+@njit(cache=True, fastmath=True)
+def _runs(points: Array) -> tuple[Array, Array]:
+    """A sphere round each run of points. They come in an image's order, so most are small."""
+    count = -(-len(points) // _RUN)
+    middles, radii = np.empty((count, 3)), np.zeros(count)
+    for i in range(len(points)):
+        run, square = i // _RUN, 0.0
+        for axis in range(3):
+            middles[run, axis] = points[min(run * _RUN + _RUN // 2, len(points) - 1), axis]
+            square += (points[i, axis] - middles[run, axis]) ** 2
+        radii[run] = max(radii[run], square)
+    return middles, np.sqrt(radii)
 
 
 @njit(cache=True, fastmath=True)

@@ -14,12 +14,20 @@ from gaprl_perception.collision import fit_grasps
 from gaprl_perception.log import DETECTOR
 from gaprl_perception.log.anchors import OPENING, ORIENTATIONS, SCORE, UNITS
 from gaprl_perception.log.calibration import SURE, features
-from gaprl_perception.log.regions import CHANNELS, CONTEXT, GRID, pool_regions, region_context
+from gaprl_perception.log.regions import (
+    CHANNELS,
+    CONTEXT,
+    GRID,
+    PILLAR,
+    pool_regions,
+    region_context,
+)
 
 LEAST_SCORE = 0.1
 """Of quality. Worse grasps are never offered."""
 _BATCH, _USUAL = 64, 20
 """Regions: the most at once, and how many an image of a known target has."""
+_SIDES = np.array([-1, 1], "f4") * (GRID / 2 + 1) * PILLAR
 _UNTURNED = np.tile(np.eye(2), (_BATCH, 1, 1))
 _AWKWARDNESS = np.outer((2, 0.5), np.arccos(ORIENTATIONS[:, 2, 2])) + np.abs(ORIENTATIONS[:, 2, 0])
 """Logits. A straight grasp that closes level is preferred. Every other region minds leaning less,
@@ -92,11 +100,12 @@ class Detector:
         )
         plane = np.append(plane[:3] @ axes, plane[3] * scale)
         context = region_context(local, region_from_world @ eye, plane)
-        spans = np.full((_BATCH, 2), (0, len(points)))
+        points = points[points[:, 0].argsort()]
+        spans = points[:, 0].searchsorted(local[:, :1] + _SIDES)
         outputs = np.empty((len(centres), len(UNITS), len(ORIENTATIONS)))
         for start in range(0, len(centres), _BATCH):
             rows = slice(start, start + _BATCH)
-            pillars = pool_regions(points, local[rows], spans, _UNTURNED)
+            pillars = pool_regions(points, local[rows], spans[rows], _UNTURNED)
             (outputs[rows],) = self.network(pillars, context[rows])
         outputs *= (UNITS / (1, scale, scale, scale, 1))[:, None]
         return Proposals(centres, axes, outputs, self._gripper.opening)
