@@ -7,7 +7,7 @@ SHELL ["/bin/bash", "-o", "pipefail", "-c"]
 # ROS's archive keeps only the newest version of each package, so none can be pinned.
 # hadolint ignore=DL3008
 RUN apt-get update && apt-get install -y --no-install-recommends \
-      libusb-1.0-0 python3-venv \
+      libegl1 libgl1 libusb-1.0-0 python3-venv \
       ros-jazzy-moveit-configs-utils ros-jazzy-moveit-planners-ompl ros-jazzy-moveit-py \
       ros-jazzy-parallel-gripper-controller ros-jazzy-realsense2-camera ros-jazzy-ur ros-jazzy-xacro \
     && rm -rf /var/lib/apt/lists/*
@@ -31,7 +31,7 @@ RUN apt-get update && rosdep update \
     && rosdep install -y --ignore-src \
       --from-paths src/gaprl src/serial src/robotiq/robotiq_controllers \
         src/robotiq/robotiq_description src/robotiq/robotiq_driver \
-      --skip-keys "$(grep -ho 'python3-[a-z]*-pip' src/gaprl/*/package.xml | xargs)" \
+      --skip-keys "$(grep -ho 'python3-[a-z0-9-]*-pip' src/gaprl/*/package.xml | xargs)" \
     && rm -rf /var/lib/apt/lists/* \
     && . /opt/ros/jazzy/setup.bash \
     && python -m colcon build --cmake-args -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Release \

@@ -19,6 +19,7 @@
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-rich</exec_depend>
+  <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2bag</exec_depend>
@@ -30,7 +31,7 @@
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
-  <!-- From pip, as rosdep has no key for them: rosbags, threadpoolctl, tyro. -->
+  <!-- From pip, as rosdep has no key for them: threadpoolctl, tyro. -->
 
   <export>
     <build_type>ament_python</build_type>

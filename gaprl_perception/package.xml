@@ -12,12 +12,12 @@
   <exec_depend>python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
-  <exec_depend>python3-pytorch-pip</exec_depend>
+  <exec_depend>python3-pyrealsense2-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-trimesh-pip</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
-  <!-- From pip, as rosdep has no key for them: pypcd4, tifffile, and pyrealsense2 for the camera node. -->
+  <!-- From pip, as rosdep has no key for them: pypcd4, tifffile. -->
 
   <export>
     <build_type>ament_python</build_type>

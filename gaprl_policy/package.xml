@@ -9,7 +9,6 @@
   <exec_depend>gaprl_core</exec_depend>
   <exec_depend>gaprl_msgs</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-pytorch-pip</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <!-- Only its trainer needs more, and gaprl_sim, which runs that, declares it. -->
 

@@ -1,5 +1,6 @@
 """The simulator node: it stands in for the drivers, asks for picks and scores them."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, fields
 from itertools import count
 from statistics import median
@@ -27,6 +28,11 @@ _DISCOVERY = 1.0
 
 
 class SimulatorNode(CellNode):
+    parameters: Mapping[str, str] = {"manual": "Only stand in for the hardware"} | {
+        field.name: f"As `gaprl demo --{field.name.replace('_', '-')}`"
+        for field in fields(Settings)
+    }
+
     def __init__(self) -> None:
         super().__init__("gaprl_simulator")
         self._manual = str(self.option("manual")).lower() == "true"

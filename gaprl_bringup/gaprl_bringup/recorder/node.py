@@ -1,6 +1,7 @@
 """The recorder node. It leaves out the drivers' commands, so that playing a bag moves nothing."""
 
 import time
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 
@@ -18,6 +19,8 @@ _QUEUE = 300
 
 
 class RecorderNode(CellNode):
+    parameters: Mapping[str, str] = {"bag": "A new folder. Unset, it is named for the time"}
+
     def __init__(self) -> None:
         super().__init__("gaprl_recorder")
         name = self.option("bag") or time.strftime("gaprl_%Y-%m-%d_%H-%M-%S")

@@ -1,5 +1,6 @@
 """Publishes a bag's robot description and fixed transforms, which a start offset would skip."""
 
+from collections.abc import Mapping
 from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
@@ -13,6 +14,8 @@ from gaprl_core.ros.process import CellNode, run_node
 
 
 class StaticsNode(CellNode):
+    parameters: Mapping[str, str] = {"bag": "The folder of a recording"}
+
     def __init__(self) -> None:
         super().__init__("gaprl_statics")
         path, description = Path(str(self.option("bag"))), self.profile.arm.description_topic

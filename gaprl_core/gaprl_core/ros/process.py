@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -41,6 +41,9 @@ WARNING_PERIOD = 10.0
 
 class CellNode(Node):
     """A node that is given the cell's profile, and runs its own callbacks."""
+
+    parameters: Mapping[str, str] = {}
+    """What each parameter means, besides `profile`."""
 
     def __init__(self, name: str, profile: Profile | None = None, **options: Any) -> None:
         """Without a `profile`, it reads the file that its parameter of that name gives."""
@@ -93,7 +96,8 @@ class CellNode(Node):
 
     def option(self, name: str) -> Any:
         """Declare a parameter that is fixed at start. None if it is unset or empty."""
-        descriptor = ParameterDescriptor(read_only=True, dynamic_typing=True)
+        meaning = {"profile": "The path of the cell's profile", **self.parameters}[name]
+        descriptor = ParameterDescriptor(description=meaning, read_only=True, dynamic_typing=True)
         value = self.declare_parameter(name, None, descriptor).value
         return None if value == "" else value
 

@@ -1,7 +1,7 @@
 """The camera node: a RealSense's depth, on the topics that realsense-ros would give it."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +19,8 @@ _RETRY = 1.0
 
 
 class CameraNode(CellNode):
+    parameters: Mapping[str, str] = {"recording": "An SDK recording to play instead of the camera"}
+
     def __init__(self) -> None:
         super().__init__("gaprl_camera")
         self._frame = self.profile.calibration.frame or DEPTH_FRAME
