@@ -13,7 +13,7 @@ from gaprl_control.steering import closing_twist
 from gaprl_control.transit import Transit
 from gaprl_core.kinematics import Kinematics
 from gaprl_core.messages import COMMITTED, CartesianCommand, JointSample, Phase
-from gaprl_core.poses import Array
+from gaprl_core.poses import Array, clip_norm
 from gaprl_core.prediction import Target
 from gaprl_core.profile import Profile
 
@@ -22,6 +22,8 @@ _BACK_OFF = 0.1
 """m along the approach, after a miss."""
 _PARTING = 0.06
 """m of lift over which the support's velocity is given up."""
+_EASE = 0.05, 0.5
+"""m/s at which, and s for which, a thing is drawn from a hand. A yank would overload the wrist."""
 _THERE = 0.01
 """m from the end of a lift or of backing off."""
 _SPARE_TIME = 1.0
@@ -67,7 +69,7 @@ class Sequence:
         self.phase = Phase.IDLE
         self.reason = ""
         self.attempts = self._ignored = 0
-        self._deadline = self._move_deadline = 0.0
+        self._deadline = self._move_deadline = self._easing = 0.0
         self._origin, self._direction, self._length = np.zeros(3), _UP, 0.0
 
     def start(self, job: Job) -> None:
@@ -187,6 +189,9 @@ class Sequence:
             if fingers.holding:
                 room = self._profile.workspace.ceiling - self._tool[2, 3]
                 self._begin(now, Phase.RETRACT, _UP, min(self._profile.control.lift, room))
+                if self._profile.perception.handover:
+                    self._easing = now + _EASE[1]
+                    self._move_deadline += _EASE[1]
             elif fingers.leapt and self._finish.lifting:
                 self.stop(Reason.GRIPPER_STUCK)
             else:
@@ -196,7 +201,7 @@ class Sequence:
         return self._finish.escort(self._servo.time, self._tool, fingers.gaps)
 
     def _retract(self, now: float) -> Array:
-        twist, left = self._withdraw()
+        twist, left = self._withdraw(_EASE[0] if now < self._easing else np.inf)
         if self._fingers.empty:
             self._back_off(now, max(_BACK_OFF - (self._length - left), 0.0))
         elif not self._fingers.holding:
@@ -256,11 +261,12 @@ class Sequence:
         self._origin = self._tool[:3, 3]
         self._move_deadline = now + _SPARE_TIME + 2 * length / self._servo.supervisor.limits.speed
 
-    def _withdraw(self) -> tuple[Array, float]:
+    def _withdraw(self, speed: float = np.inf) -> tuple[Array, float]:
         """The twist (6,) of a lift or of backing off, and the distance left in m."""
         done = float((self._tool[:3, 3] - self._origin) @ self._direction)
         left = self._length - done
         twist = closing_twist(np.append(self._direction * left, np.zeros(3)), self._profile.limits)
+        twist[:3] = clip_norm(twist[:3], speed)
         # Open fingers stay with the object until they are clear of it.
         fading = done / _PARTING if self.phase is Phase.RETRACT else 0.0
         return twist + self._finish.pace * min(max(1 - fading, 0.0), 1.0), left

@@ -8,7 +8,6 @@ from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from gaprl_core.poses import HALF_TURN, Array
@@ -63,7 +62,7 @@ class GraspSet:
     def positions(self) -> Array:
         return self.poses[:, :3, 3]
 
-    def take(self, rows: ArrayLike | slice) -> "GraspSet":
+    def take(self, rows: Array | list[int] | slice) -> "GraspSet":
         """The subset picked by indices, a mask or a slice."""
         return GraspSet(self.poses[rows], self.widths[rows], self.scores[rows], self.ids[rows])
 

@@ -6,10 +6,12 @@ exports from the PyTorch class. Any other architecture, and a GPU, needs PyTorch
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import median
 from timeit import repeat
 from typing import Any
 
@@ -71,7 +73,7 @@ class Model:
                 )
             return run, "cpu"
         on_gpu, on_cpu = (
-            np.median(repeat(lambda each=each: each(*example), number=1, repeat=20))
+            median(repeat(partial(each, *example), number=1, repeat=20))
             for each in (network.on_arrays, run)
         )
         return (network.on_arrays, "cuda") if device == "cuda" or on_gpu < on_cpu else (run, "cpu")

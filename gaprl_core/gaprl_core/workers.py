@@ -1,5 +1,6 @@
 """Runs independent tasks on this machine's cores, or on a Ray cluster."""
 
+import logging
 import os
 import socket
 from collections import deque
@@ -83,7 +84,7 @@ def _connect(address: str) -> Any:
                 # Ray itself would go on trying for many minutes.
                 where = urlsplit("//" + address.rpartition("://")[2])
                 socket.create_connection((where.hostname, where.port or 0), timeout=5).close()
-            ray.init(address, logging_level="error", log_to_driver=False)
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (OSError, ValueError) as error:
             raise InputError(
                 f"--ray-address {address} does not answer; give the HOST:PORT that `ray start "

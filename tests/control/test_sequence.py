@@ -264,3 +264,15 @@ def test_the_pads_rise_less_where_a_hand_may_be(make_cell, profile, kinematics):
         cell.run(6, until=Phase.RETRACT)
         rises.append(cell.tool[2, 3] + profile.gripper.setback(0.075) - 0.2)
     assert 0 < rises[1] < 0.008 < rises[0] < 0.024
+
+
+def test_a_thing_is_drawn_gently_from_a_hand_and_then_lifted(make_cell, profile, kinematics):
+    cell = make_cell(profile.changed(perception={"handover": True}), kinematics)
+    cell.place((0.55, 0, 0.2))
+    cell.start()
+    cell.run(6, until=Phase.RETRACT)
+    height = cell.tool[2, 3]
+    cell.run(0.45)
+    assert 0.015 < cell.tool[2, 3] - height < 0.025
+    cell.run(3, until=Phase.IDLE)
+    assert cell.controller.state(cell.time).reason == "picked"
