@@ -5,7 +5,7 @@ approaches along +z and closes along x, so a half turn about z is the same grasp
 """
 
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -62,7 +62,7 @@ class GraspSet:
     def positions(self) -> Array:
         return self.poses[:, :3, 3]
 
-    def take(self, rows: Array | list[int] | slice) -> "GraspSet":
+    def take(self, rows: Array | list[Any] | slice) -> "GraspSet":
         """The subset picked by indices, a mask or a slice."""
         return GraspSet(self.poses[rows], self.widths[rows], self.scores[rows], self.ids[rows])
 
