@@ -158,7 +158,13 @@ def test_bad_training_options_are_refused_before_any_work(tmp_path):
 def test_the_speed_benchmark_times_every_stage(capsys):
     speed.run(speed.Options(episodes=1, width=424, json=True))
     stages = (result := json.loads(capsys.readouterr().out))["stages"]
-    assert set(stages) == {"perception", "plain_perception", "policy", "control"}
+    assert set(stages) == {
+        "perception",
+        "plain_perception",
+        "policy",
+        "control",
+        "image_to_command",
+    }
     assert all(0 < stage["p50_ms"] <= stage["p95_ms"] for stage in stages.values())
     assert result["perception_speedup"] == pytest.approx(
         stages["plain_perception"]["p50_ms"] / stages["perception"]["p50_ms"]
