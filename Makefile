@@ -17,6 +17,10 @@ INSTALLED := .venv/installed$(if $(WHEEL),-wheel)
 JAZZY_PYTHON ?= PYENV_VERSION=3.12 python3.12
 JAZZY := .venv/numpy1
 
+# Without bytecode each command takes 2 s longer to start, and pip would compile all on one core.
+SELDOM := /(tests?|examples|_inductor|sympy|jedi|plotly|dash|IPython|ray|mypy|pip|networkx|pandas)/
+unexport PYTHONDONTWRITEBYTECODE
+
 # A sourced ROS install must not mix with the ROS wheels.
 unexport PYTHONPATH AMENT_PREFIX_PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH
 
@@ -59,6 +63,7 @@ $(INSTALLED): $(BUILT) | $(BIN)/pip
 	rm -f .venv/installed*
 	$(BIN)/pip install --no-compile --constraint requirements.lock \
 		$(if $(WHEEL),,--editable) '.[$(EXTRAS)]' --config-settings cmake.define.GAPRL_TEST_INTERFACES=ON
+	$(BIN)/python -W ignore -m compileall -qq -j0 -x '$(SELDOM)' .venv/lib gaprl_* || true
 	touch $@
 
 # Resolves pyproject.toml afresh, installing nothing.
