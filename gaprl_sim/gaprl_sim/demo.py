@@ -59,7 +59,7 @@ def run(options: Options) -> None:
 def _check_profile(path: Path, scenario: Scenario) -> None:
     """Build what the nodes will build, so that a fault is reported once and before they start."""
     profile = load_profile(path)
-    from gaprl_bringup.stack import Stack  # Imports PyTorch, which is slow.
+    from gaprl_bringup.stack import Stack  # Slow, and seldom needed.
 
     Stack(profile, URDF)
     Simulation(profile, scenario.episode(0), camera_rate=0)
