@@ -51,7 +51,7 @@ def run(options: Options) -> None:
         profile = load_profile(options.profile)
         gripper, weights = profile.gripper, weights or profile.perception.weights
     if weights:
-        load_checkpoint(weights, "detector")  # Refuse a bad one before the wait for PyTorch.
+        load_checkpoint(weights, "detector")  # Refuse a bad one before the slow work.
     scan = load_scan(options.file, options.intrinsics, options.depth_scale, options.viewpoint)
     if options.image:
         _check_picture(options.image, options.file)
@@ -75,7 +75,7 @@ def grasp_rows(grasps: GraspSet) -> list[dict[str, Any]]:
 
 
 def _detect(scan: DepthFrame | Cloud, weights: Path | None, gripper: Gripper) -> GraspSet:
-    # PyTorch takes seconds to import, so this waits until the input has passed every check.
+    # This is slow to import, so it waits until the input has passed every check.
     from gaprl_perception.scene import detect_in_cloud, detect_in_depth
 
     if isinstance(scan, Cloud):

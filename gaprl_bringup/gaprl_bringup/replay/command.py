@@ -54,7 +54,7 @@ def _replay(recording: Recording, options: Options, cleanup: ExitStack) -> None:
     shots = iter(recording.shots)
     if (first := next(shots, None)) is None:
         raise InputError("holds no depth image; give another recording")
-    # PyTorch takes seconds to import, so this waits until the input has passed every check.
+    # This is slow to import, so it waits until the input has passed every check.
     from gaprl_bringup.bags.writer import BagWriter
     from gaprl_bringup.replay.output import Output
     from gaprl_bringup.replay.perceiver import Perceiver
