@@ -1,5 +1,7 @@
 """The controller node against the drivers' interfaces and habits, over DDS."""
 
+import gc
+
 import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
@@ -71,7 +73,10 @@ def test_every_gripper_keeps_the_contract(cell, on_stall):
 @pytest.mark.parametrize("changes", ACTIONS)
 def test_nothing_moves_without_a_gripper(cell):
     cell.drivers.gripper.server.destroy()
-    cell.graph.until(lambda: "no gripper answers at /hand" in cell.call("enable").message)
+    # rclpy frees the server only once nothing refers to it.
+    cell.graph.until(
+        lambda: "no gripper answers at /hand" in cell.call("enable").message, gc.collect
+    )
     assert (pick(cell).reason, cell.setpoints) == ("not_ready", 0)
 
 

@@ -15,7 +15,7 @@ from gaprl_core.workers import Workers
 LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 HEAD = """
 import ray, sys
-cluster = ray.init(num_cpus=2, include_dashboard=False, object_store_memory=10**8)
+cluster = ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=10**8)
 print(cluster.address_info["gcs_address"], flush=True)
 sys.stdin.read()
 ray.shutdown()

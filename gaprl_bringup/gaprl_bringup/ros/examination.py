@@ -29,6 +29,8 @@ from gaprl_core.ros.inbox import Inbox
 from gaprl_core.ros.process import CellNode
 from gaprl_core.ros.stage import JointInbox, await_urdf, complete_calibration
 
+_DISCOVERY = 10.0
+"""s that DDS may take to find the description on a busy host."""
 _LISTEN = 2.0
 """s."""
 _OVERTRAVEL = 0.1
@@ -103,7 +105,7 @@ class Examination:
         return self._frame, tool @ self._node.profile.calibration.pose
 
     def _description(self) -> str:
-        self._kinematics = Kinematics(await_urdf(self._node, _LISTEN), self._arm)
+        self._kinematics = Kinematics(await_urdf(self._node, _DISCOVERY), self._arm)
         return f"{len(self._arm.joints)} joints lead to {self._arm.flange_frame}"
 
     def _calibration(self) -> str:
